@@ -1,0 +1,1 @@
+"""A FIFO whose other end is in another FPGA."""

@@ -1,0 +1,1 @@
+"""From MyHDL to HDL files, FuseSoC cores and reports."""

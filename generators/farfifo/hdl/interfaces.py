@@ -1,0 +1,86 @@
+"""The bundles of signals that pass between the endpoint's stages."""
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.hdl.lib.signals import Handshake, Stream, bit, bits_for, word
+
+QUEUE_WIDTH = 65
+START_BIT = 64
+
+ARP = 0x0
+"""In place of a `wire.Kind`: an ARP frame arrived, or an ARP request should leave."""
+
+FOREIGN_HELLO = 0xB
+"""In place of a `wire.Kind`: a HELLO of another version arrived."""
+
+BUFFER_LATENCY = 3
+"""Clocks from a `BufferRead` request to its data."""
+
+
+class Xgmii:
+    """Both directions of a 64-bit XGMII, named as the MAC sees them; lane 0 is bits 7:0."""
+
+    def __init__(self) -> None:
+        self.txd = word(64)
+        self.txc = word(8)
+        self.rxd = word(64)
+        self.rxc = word(8)
+
+
+class FailStream(Stream):
+    """The header word of each message that was refused or given up on."""
+
+    def __init__(self) -> None:
+        super().__init__(64)
+        self.reason = word(3)
+
+
+class Header(Handshake):
+    """A frame's `wire.HEADER` fields, and the `words` of messages that it carries."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.kind = word(wire.HEADER.bits("kind"))
+        self.seq = word(wire.HEADER.bits("seq"))
+        self.stamp = word(wire.HEADER.bits("stamp"))
+        self.epoch = word(wire.HEADER.bits("epoch"))
+        self.extra = word(wire.HEADER.bits("extra"))
+        self.words = word(bits_for(wire.frame_words(config.mtu)))
+
+
+class Arrival(Header):
+    """A frame that passed every check, from the parser. `valid` lasts one clock, and `ready` is unused."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.ip = word(32)
+        self.mac = word(48)
+
+
+class Departure(Header):
+    """A frame to send, for the framer. A data frame's messages are the first `words` words of `block`."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.ip = word(32)
+        self.mac = word(48)
+        self.block = word(bits_for(config.tx_blocks - 1))
+
+
+class Payload:
+    """A data frame's messages as receive-queue words, before the frame is known to be good. It cannot wait."""
+
+    def __init__(self, config: Config) -> None:
+        self.valid = bit()
+        self.index = word(bits_for(wire.frame_words(config.mtu)))
+        self.data = word(QUEUE_WIDTH)
+
+
+class BufferRead:
+    """Asks for word `index` of `block`; `data` has it `BUFFER_LATENCY` clocks after `enable`."""
+
+    def __init__(self, config: Config, blocks: int) -> None:
+        self.enable = bit()
+        self.block = word(bits_for(blocks - 1))
+        self.index = word(bits_for(wire.frame_words(config.mtu)))
+        self.data = word(QUEUE_WIDTH)

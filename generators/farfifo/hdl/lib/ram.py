@@ -1,0 +1,51 @@
+"""Memories with one write port and one read port."""
+
+from myhdl import always, always_comb, block
+
+from farfifo.hdl.lib.signals import Instances, Wire, bit, bits_for, word
+
+
+class WritePort:
+    """Writes `data` at `address` on an edge with `enable` high."""
+
+    def __init__(self, depth: int, width: int) -> None:
+        self.enable = bit()
+        self.address = word(bits_for(depth - 1))
+        self.data = word(width)
+
+
+def _cells(depth: int, width: int) -> list[Wire]:
+    return [word(width) for _ in range(max(depth, 2))]
+
+
+@block
+def block_ram(clk: Wire, write: WritePort, address: Wire, data: Wire, depth: int) -> Instances:
+    """`data` shows the word at `address` two clocks later: a block RAM's output is too slow to use bare."""
+    cells = _cells(depth, len(data))
+    fetched = word(len(data))
+
+    @always(clk.posedge)
+    def access() -> None:
+        if write.enable:
+            cells[write.address].next = write.data
+        fetched.next = cells[address]
+        data.next = fetched
+
+    return access
+
+
+@block
+def lut_ram(clk: Wire, write: WritePort, address: Wire, data: Wire, depth: int) -> Instances:
+    """`data` shows the word at `address` in the same clock. For small tables."""
+    cells = _cells(depth, len(data))
+
+    @always(clk.posedge)
+    def put() -> None:
+        if write.enable:
+            cells[write.address].next = write.data
+
+    @always_comb
+    def get() -> None:
+        data.next = cells[address]
+
+    return put, get

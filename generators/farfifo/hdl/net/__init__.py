@@ -1,0 +1,1 @@
+"""What makes the endpoint an ordinary Ethernet and IPv4 host."""

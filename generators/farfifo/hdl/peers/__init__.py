@@ -1,0 +1,1 @@
+"""What both sides know of a peer: its slot and its addresses."""

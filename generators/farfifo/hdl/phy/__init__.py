@@ -1,0 +1,1 @@
+"""Physical layers below XGMII."""

@@ -1,0 +1,1 @@
+"""The receiving side, from the parser to the receive queue."""

@@ -1,0 +1,1 @@
+"""The sending side, from the send queue to the framer."""

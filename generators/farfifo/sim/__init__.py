@@ -1,0 +1,1 @@
+"""Co-simulation and the cluster simulator."""
