@@ -1,0 +1,109 @@
+"""From a MyHDL block to Verilog-2001 or VHDL-2008, the same bytes every time.
+
+MyHDL's converters keep state from one run to the next, so each conversion has a process to itself.
+"""
+
+import re
+import tempfile
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from myhdl import toVerilog, toVHDL
+from myhdl.conversion import _toVerilog
+
+from farfifo.flow.isolate import isolated
+from farfifo.flow.naming import name_contents, name_instances
+from farfifo.flow.ports import Port, flatten
+from farfifo.hdl.lib.signals import Instances, Wire
+
+Block = Callable[..., Instances]
+Language = Literal["verilog", "vhdl"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """One flat, self-contained module. `warnings` are MyHDL's: undriven and unread signals."""
+
+    name: str
+    language: Language
+    text: str
+    ports: tuple[Port, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def filename(self) -> str:
+        """The name that the module's file should have."""
+        return self.name + (".v" if self.language == "verilog" else ".vhd")
+
+    def write(self, folder: Path) -> Path:
+        """Writes the module into `folder`, and returns its path."""
+        path = folder / self.filename
+        path.write_text(self.text, encoding="utf-8")
+        return path
+
+
+def convert(
+    block: Block, arguments: Mapping[str, object], name: str | None = None, language: Language = "verilog"
+) -> Design:
+    """Converts `block(**arguments)`, leaving the signals as they were.
+
+    The ports are the signals among `arguments`, but for interface members that the block never touches.
+    """
+    return isolated(lambda: _convert(block, arguments, name or block.__name__, language))
+
+
+def _convert(block: Block, arguments: Mapping[str, object], name: str, language: Language) -> Design:
+    top = block(**arguments)
+    name_instances(top)
+    signals = flatten(arguments)
+    ports: list[Port] = []
+
+    def choose_ports(_: object, __: object, module: Any, inner: Any, memories: Any, trees: Any) -> None:
+        module.argdict = {key: wire for key, wire in signals.items() if key in arguments or _is_touched(wire)}
+        module.argnames = list(module.argdict)
+        for key, wire in module.argdict.items():
+            ports.append(Port(key, len(wire), wire._type is not bool, bool(wire._driven)))
+        hdl = "Verilog" if language == "verilog" else "VHDL"
+        name_contents(name, module.argdict, inner, memories, trees, hdl)
+
+    converter = toVerilog if language == "verilog" else toVHDL
+    top.argnames, top._inferInterface = [], lambda: None
+    type(converter)._convert_filter = choose_ports
+    converter.name, converter.no_myhdl_header = name, True
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        converter.directory = folder
+        if language == "verilog":
+            text = _verilog(top, Path(folder, f"{name}.v"), signals)
+        else:
+            text = _vhdl(top, Path(folder, f"{name}.vhd"))
+    return Design(name, language, text, tuple(ports), tuple(str(warning.message) for warning in caught))
+
+
+def _is_touched(signal: Wire) -> bool:
+    return bool(signal._used or signal._read or signal._driven)
+
+
+def _verilog(top: Any, path: Path, signals: Mapping[str, Wire]) -> str:
+    # MyHDL would list every word of a memory, in an order that changes from run to run.
+    _toVerilog._ConvertAlwaysCombVisitor.writeSensitivityList = lambda visitor, _: visitor.write("@*")
+    toVerilog.no_testbench = True
+    # Yosys hangs on a large RAM with an initial block.
+    toVerilog.initial_values = "skip_zero_mem_init"
+    toVerilog(top)
+    text = path.read_text()
+    for name, signal in signals.items():
+        # MyHDL gives output registers no initial value.
+        declaration = rf"^(reg (signed )?(\[\d+:0\] )?{name});$"
+        text = re.sub(declaration, rf"\1 = {_toVerilog._intRepr(signal._init)};", text, count=1, flags=re.M)
+    return text
+
+
+def _vhdl(top: Any, path: Path) -> str:
+    toVHDL.initial_values = True
+    toVHDL.std_logic_ports = True
+    toVHDL(top)
+    return (path.parent / "pck_myhdl_011.vhd").read_text() + path.read_text()

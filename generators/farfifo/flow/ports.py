@@ -1,0 +1,58 @@
+"""From a block's keyword arguments to the flat list of ports that its HDL has."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from myhdl import Constant, SignalType
+
+from farfifo.hdl.lib.signals import Wire
+
+
+@dataclass(frozen=True)
+class Port:
+    """One port of a converted block. `vector` is false for a plain bit."""
+
+    name: str
+    width: int
+    vector: bool
+    output: bool
+
+    @property
+    def verilog_range(self) -> str:
+        """The range as Verilog declares it, with its trailing space."""
+        return f"[{self.width - 1}:0] " if self.vector else ""
+
+
+def flatten(arguments: Mapping[str, object]) -> dict[str, Wire]:
+    """Every signal among `arguments`: members are `name_member`, list items `name_0`.
+
+    A signal that appears twice keeps its first name.
+    """
+    seen: set[int] = set()
+
+    def walk(name: str, value: object) -> Iterator[tuple[str, Wire]]:
+        if id(value) in seen or isinstance(value, Constant):
+            return
+        seen.add(id(value))
+        if isinstance(value, SignalType):
+            yield name, value
+        else:
+            for key, member in _members(value):
+                yield from walk(f"{name}_{key}", member)
+
+    signals: dict[str, Wire] = {}
+    for argument, value in arguments.items():
+        for name, signal in walk(argument, value):
+            if signals.setdefault(name, signal) is not signal:
+                raise ValueError(f"two different signals would both become the port {name}")
+    return signals
+
+
+def _members(value: object) -> list[tuple[object, object]]:
+    if isinstance(value, list | tuple):
+        return list(enumerate(value))
+    if isinstance(value, dict):
+        return list(value.items())
+    if callable(value):
+        return []
+    return [item for item in getattr(value, "__dict__", {}).items() if not item[0].startswith("_")]

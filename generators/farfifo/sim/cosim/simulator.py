@@ -1,0 +1,66 @@
+"""One way to build and run a block, whichever simulator is behind it."""
+
+import os
+from pathlib import Path
+from types import GeneratorType
+from typing import Any, Self
+
+from myhdl import Simulation, _simulator
+from myhdl._util import _flatten
+from myhdl._Waiter import _Waiter
+
+from farfifo.flow.convert import Block, convert
+from farfifo.flow.ports import flatten
+from farfifo.hdl.lib.signals import Instances
+from farfifo.sim.cosim.icarus import cosimulate
+
+BACKENDS = ("myhdl", "icarus")
+
+
+class Simulator:
+    """Runs benches on MyHDL's simulator ("myhdl"), or on the generated Verilog ("icarus")."""
+
+    def __init__(self, backend: str = "myhdl", vcd: Path | str | None = None) -> None:
+        if backend not in BACKENDS:
+            raise ValueError(f"backend is {backend!r}; it must be one of {', '.join(BACKENDS)}")
+        self.backend = backend
+        self._vcd = Path(vcd) if vcd else None
+        self._idle: list[Any] = []
+
+    def build(self, block: Block, /, **arguments: object) -> Instances:
+        """An instance of `block` for `run`. The signals and interfaces among `arguments` are its ports."""
+        if self.backend == "myhdl":
+            return block(**arguments)
+        instance = cosimulate(convert(block, arguments), flatten(arguments), self._vcd)
+        self._idle.append(instance)
+        return instance
+
+    def run(self, *parts: Instances) -> None:
+        """Runs instances and generators until one raises `StopSimulation`, after which signals start afresh."""
+        flat = _flatten(*parts)
+        self._idle = [instance for instance in self._idle if instance not in flat]
+        # MyHDL guesses from a generator's source what it waits for, and overlooks `yield from`.
+        simulation = Simulation(
+            *(_Waiter(part) if isinstance(part, GeneratorType) else part for part in flat)
+        )
+        try:
+            simulation.run(quiet=1)
+        finally:
+            if not simulation._finished:
+                simulation.quit()
+
+    def close(self) -> None:
+        """Ends what was built but never run, and lets go of the signals, which MyHDL would keep for ever."""
+        for instance in self._idle:
+            instance._child.kill()
+            instance._child.wait()
+            os.close(instance._rt)
+            os.close(instance._wf)
+        self._idle.clear()
+        _simulator._signals.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,112 @@
+"""Reads a YAML file into a pydantic model, or says in one message what is wrong with it."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from farfifo.errors import UserError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class _Loader(yaml.SafeLoader):
+    """PyYAML would keep the last of two equal keys without a word."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"{key.value} is set twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def load(model: type[Model], path: Path) -> Model:
+    """The file's settings. An empty file gives the defaults."""
+    try:
+        data = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UserError(f"{path}, line {line}: {error.problem}") from error
+    except yaml.reader.ReaderError as error:
+        raise UserError(f"{path}: not UTF-8 text ({error.reason} at byte {error.position})") from error
+    except ValueError as error:
+        raise UserError(f"{path}: {error}") from error
+    return validate(model, {} if data is None else data, str(path))
+
+
+def validate(model: type[Model], data: object, origin: str) -> Model:
+    """`data` as a `model`. `origin` starts each line of the error."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        schema = model.model_json_schema()
+        lines = dict.fromkeys(f"{origin}: {_explain(problem, schema)}" for problem in error.errors())
+        raise UserError("\n".join(lines)) from error
+
+
+def _explain(problem: Mapping[str, Any], schema: dict[str, Any]) -> str:
+    location, value = problem["loc"], problem["input"]
+    key = ".".join(map(str, location))
+    if problem["type"] in ("extra_forbidden", "invalid_key"):
+        known = [name for node in _nodes(schema, location[:-1]) for name in node.get("properties", ())]
+        nearest = get_close_matches(str(location[-1]).lower(), known, n=1, cutoff=0)
+        return f"unknown key {key} (set to {value!r}); did you mean {nearest[0]}? The keys are {', '.join(known)}"
+    if problem["type"] == "missing":
+        return f"{key} is missing"
+    if problem["type"] == "model_type":
+        return f"{key or 'the top level'} is {value!r}, but must be lines of 'key: value'"
+    if problem["type"] == "value_error":
+        reason = str(problem["ctx"]["error"])
+        return f"{key} is {value!r}, but {reason}" if location and not isinstance(value, dict) else reason
+    allowed = " or ".join(filter(None, map(_allowed, _nodes(schema, location))))
+    return (
+        f"{key} is {value!r}, but must be {allowed}" if allowed else f"{key} is {value!r}: {problem['msg']}"
+    )
+
+
+def _nodes(schema: dict[str, Any], location: tuple[int | str, ...]) -> list[dict[str, Any]]:
+    """The parts of a JSON schema that describe `location`: more than one where it allows a choice."""
+
+    def choices(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        if "$ref" in node:
+            yield from choices(schema["$defs"][node["$ref"].rpartition("/")[2]])
+        elif options := node.get("anyOf") or node.get("oneOf"):
+            for option in options:
+                yield from choices(option)
+        else:
+            yield node
+
+    nodes = list(choices(schema))
+    for step in location:
+        inner = [
+            n.get("items") if isinstance(step, int) else n.get("properties", {}).get(step) for n in nodes
+        ]
+        # A step that matches nothing is pydantic's name for one side of a choice.
+        nodes = [choice for node in inner if node for choice in choices(node)] or nodes
+    return nodes
+
+
+def _allowed(node: dict[str, Any]) -> str:
+    if "enum" in node:
+        return " or ".join(map(str, node["enum"]))
+    kinds = {
+        "integer": "a whole number",
+        "number": "a number",
+        "string": "text",
+        "boolean": "true or false",
+        "array": "a list",
+    }
+    limits = {"minimum": "from", "exclusiveMinimum": "above", "maximum": "up to", "exclusiveMaximum": "below"}
+    if node.get("type") not in kinds or "minItems" in node or "format" in node or "pattern" in node:
+        return ""
+    return " ".join([kinds[node["type"]], *(f"{word} {node[k]}" for k, word in limits.items() if k in node)])
