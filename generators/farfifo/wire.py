@@ -118,7 +118,8 @@ FIRST_MESSAGE_OFFSET = HEADER.size - MESSAGE.size
 
 ACK_EXTRA = Layout(
     Field("closed", 1, "a frame was dropped for want of a block, or the window is 0"),
-    Field("reserved", 4, "zero"),
+    Field("unasked", 1, "the window has opened; the stamp echoes nothing"),
+    Field("reserved", 3, "zero"),
     Field("window", 9, "low bits of the first frame number that the sender may not send"),
     Field("run", 9, "low bits of the first frame of the unbroken run that ends at `top`"),
     Field("top", 9, "low bits of the number after the highest frame received"),
@@ -130,8 +131,8 @@ HELLO_EXTRA = Layout(
 )
 
 OFFER_SEQ = Layout(
-    Field("reserved", 21, "zero"),
-    Field("patience", 3, "the sender multiplies its timers and delay targets by 4 to this power"),
+    Field("reserved", 22, "zero"),
+    Field("patience", 2, "the sender multiplies its timers and delay targets by 4 to this power"),
 )
 
 
