@@ -1,0 +1,1 @@
+"""Area and clock rate of a generated module, measured with Yosys and nextpnr."""
