@@ -1,5 +1,6 @@
 """Reads a YAML file into a pydantic model, or says in one message what is wrong with it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,6 +27,17 @@ class _Loader(yaml.SafeLoader):
                     )
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+def _number(loader: _Loader, node: yaml.ScalarNode) -> int | str:
+    """YAML 1.1 reads 010 as eight and 1:30 as ninety."""
+    if ":" in node.value:
+        return node.value
+    return int(node.value) if re.fullmatch(r"[-+]?[0-9]+", node.value) else loader.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _number)
+_Loader.add_implicit_resolver("tag:yaml.org,2002:int", re.compile(r"^0[0-9]+$"), ["0"])
 
 
 def load(model: type[Model], path: Path) -> Model:

@@ -1,11 +1,12 @@
 """The `farfifo` command. Each subcommand imports what is slow inside its function, to keep start-up fast."""
 
-from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+from farfifo import __version__
+from farfifo.cli import generate, register, report
 from farfifo.errors import UserError
 
 
@@ -27,7 +28,7 @@ app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pre
 
 def _show_version(asked: bool) -> None:
     if asked:
-        typer.echo(f"farfifo {version('farfifo')}")
+        typer.echo(f"farfifo {__version__}")
         raise typer.Exit
 
 
@@ -36,3 +37,8 @@ def main(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """A FIFO whose other end is in another FPGA: reliable messaging over 10G Ethernet."""
+
+
+app.command()(generate.generate)
+app.command()(register.register)
+app.command()(report.report)

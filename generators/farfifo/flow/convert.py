@@ -1,6 +1,7 @@
 """From a MyHDL block to Verilog-2001 or VHDL-2008, the same bytes every time.
 
 MyHDL's converters keep state from one run to the next, so each conversion has a process to itself.
+That also confines the changes made to them here.
 """
 
 import re
@@ -14,9 +15,11 @@ from typing import Any, Literal
 from myhdl import toVerilog, toVHDL
 from myhdl.conversion import _toVerilog
 
+from farfifo.flow.crossings import Crossing, find_crossings
 from farfifo.flow.isolate import isolated
 from farfifo.flow.naming import name_contents, name_instances
 from farfifo.flow.ports import Port, flatten
+from farfifo.flow.vhdl import write_vhdl
 from farfifo.hdl.lib.signals import Instances, Wire
 
 Block = Callable[..., Instances]
@@ -31,6 +34,8 @@ class Design:
     language: Language
     text: str
     ports: tuple[Port, ...]
+    crossings: tuple[Crossing, ...]
+    ram_bits: int
     warnings: tuple[str, ...]
 
     @property
@@ -59,35 +64,39 @@ def _convert(block: Block, arguments: Mapping[str, object], name: str, language:
     top = block(**arguments)
     name_instances(top)
     signals = flatten(arguments)
-    ports: list[Port] = []
+    found: dict[str, Any] = {}
 
-    def choose_ports(_: object, __: object, module: Any, inner: Any, memories: Any, trees: Any) -> None:
-        module.argdict = {key: wire for key, wire in signals.items() if key in arguments or _is_touched(wire)}
-        module.argnames = list(module.argdict)
-        for key, wire in module.argdict.items():
-            ports.append(Port(key, len(wire), wire._type is not bool, bool(wire._driven)))
-        hdl = "Verilog" if language == "verilog" else "VHDL"
-        name_contents(name, module.argdict, inner, memories, trees, hdl)
+    def before_writing(_: object, __: object, module: Any, inner: Any, memories: Any, trees: Any) -> None:
+        ports = {key: wire for key, wire in signals.items() if key in arguments or _is_touched(wire)}
+        module.argdict, module.argnames = ports, list(ports)
+        found["ports"] = tuple(
+            Port(k, len(s), s._type is not bool, bool(s._driven)) for k, s in ports.items()
+        )
+        name_contents(name, ports, inner, memories, trees, "Verilog" if language == "verilog" else "VHDL")
+
+    def after_writing(_: object, inner: Any, memories: Any) -> None:
+        found["crossings"] = find_crossings(top, inner)
+        found["ram_bits"] = sum(m.depth * len(m.elObj) for m in memories if m._used and m._driven == "reg")
 
     converter = toVerilog if language == "verilog" else toVHDL
     top.argnames, top._inferInterface = [], lambda: None
-    type(converter)._convert_filter = choose_ports
+    type(converter)._convert_filter, type(converter)._cleanup = before_writing, after_writing
     converter.name, converter.no_myhdl_header = name, True
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         converter.directory = folder
         if language == "verilog":
-            text = _verilog(top, Path(folder, f"{name}.v"), signals)
+            text = _write_verilog(top, Path(folder, f"{name}.v"), signals)
         else:
-            text = _vhdl(top, Path(folder, f"{name}.vhd"))
-    return Design(name, language, text, tuple(ports), tuple(str(warning.message) for warning in caught))
+            text = write_vhdl(top, Path(folder, f"{name}.vhd"), signals)
+    return Design(name, language, text, warnings=tuple(str(warning.message) for warning in caught), **found)
 
 
 def _is_touched(signal: Wire) -> bool:
     return bool(signal._used or signal._read or signal._driven)
 
 
-def _verilog(top: Any, path: Path, signals: Mapping[str, Wire]) -> str:
+def _write_verilog(top: Any, path: Path, signals: Mapping[str, Wire]) -> str:
     # MyHDL would list every word of a memory, in an order that changes from run to run.
     _toVerilog._ConvertAlwaysCombVisitor.writeSensitivityList = lambda visitor, _: visitor.write("@*")
     toVerilog.no_testbench = True
@@ -100,10 +109,3 @@ def _verilog(top: Any, path: Path, signals: Mapping[str, Wire]) -> str:
         declaration = rf"^(reg (signed )?(\[\d+:0\] )?{name});$"
         text = re.sub(declaration, rf"\1 = {_toVerilog._intRepr(signal._init)};", text, count=1, flags=re.M)
     return text
-
-
-def _vhdl(top: Any, path: Path) -> str:
-    toVHDL.initial_values = True
-    toVHDL.std_logic_ports = True
-    toVHDL(top)
-    return (path.parent / "pck_myhdl_011.vhd").read_text() + path.read_text()

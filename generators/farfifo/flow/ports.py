@@ -22,6 +22,11 @@ class Port:
         """The range as Verilog declares it, with its trailing space."""
         return f"[{self.width - 1}:0] " if self.vector else ""
 
+    @property
+    def vhdl_type(self) -> str:
+        """The type as VHDL declares it."""
+        return f"std_logic_vector({self.width - 1} downto 0)" if self.vector else "std_logic"
+
 
 def flatten(arguments: Mapping[str, object]) -> dict[str, Wire]:
     """Every signal among `arguments`: members are `name_member`, list items `name_0`.

@@ -12,13 +12,13 @@ from myhdl._Waiter import _Waiter
 from farfifo.flow.convert import Block, convert
 from farfifo.flow.ports import flatten
 from farfifo.hdl.lib.signals import Instances
-from farfifo.sim.cosim.icarus import cosimulate
+from farfifo.sim.cosim import ghdl, icarus
 
-BACKENDS = ("myhdl", "icarus")
+BACKENDS = ("myhdl", "icarus", "ghdl")
 
 
 class Simulator:
-    """Runs benches on MyHDL's simulator ("myhdl"), or on the generated Verilog ("icarus")."""
+    """Runs benches on MyHDL's simulator ("myhdl"), the generated Verilog ("icarus") or VHDL ("ghdl")."""
 
     def __init__(self, backend: str = "myhdl", vcd: Path | str | None = None) -> None:
         if backend not in BACKENDS:
@@ -31,7 +31,11 @@ class Simulator:
         """An instance of `block` for `run`. The signals and interfaces among `arguments` are its ports."""
         if self.backend == "myhdl":
             return block(**arguments)
-        instance = cosimulate(convert(block, arguments), flatten(arguments), self._vcd)
+        signals = flatten(arguments)
+        if self.backend == "icarus":
+            instance = icarus.cosimulate(convert(block, arguments), signals, self._vcd)
+        else:
+            instance = ghdl.cosimulate(convert(block, arguments, language="vhdl"), signals, self._vcd)
         self._idle.append(instance)
         return instance
 

@@ -1,0 +1,36 @@
+"""Starts the generator in a Python that has its packages.
+
+FuseSoC takes `python3` from PATH, which is the wrong one when FuseSoC's own venv is not activated.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def pythons():
+    """FuseSoC's own, where Linux tells which that is, and then the one from PATH."""
+    fusesoc = Path("/proc", str(os.getppid()))
+    if fusesoc.exists():
+        program = os.fsdecode((fusesoc / "cmdline").read_bytes().split(b"\0")[0])
+        if os.sep in program:
+            yield str((fusesoc / "cwd").resolve() / program)
+    yield sys.executable
+
+
+def main():
+    # In a checkout, the sources beside these cores win over any installed copy.
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(ROOT / "generators"), os.getenv("PYTHONPATH")])
+    )
+    probe = "import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"
+    for python in pythons():
+        if subprocess.call([python, "-c", probe, "farfifo", "myhdl", "pydantic", "jinja2", "yaml"]) == 0:
+            os.execv(python, [python, "-m", "farfifo.flow.generator", *sys.argv[1:]])
+    sys.exit(f"The farfifo generator needs its packages in FuseSoC's Python. Run: pip install {ROOT}")
+
+
+main()

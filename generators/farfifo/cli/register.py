@@ -1,0 +1,32 @@
+"""`farfifo register`: tells FuseSoC where the installed cores and boards are."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def register(
+    everywhere: Annotated[
+        bool, typer.Option("--global", help="For all your projects, not only the one in this folder.")
+    ] = False,
+) -> None:
+    """Add this installation's cores and boards to fusesoc.conf."""
+    from configparser import ConfigParser
+
+    folder = (
+        Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "fusesoc")
+        if everywhere
+        else Path()
+    )
+    path = folder / "fusesoc.conf"
+    library = Path(__file__).parents[1] / "library"
+    # `fusesoc library add` would keep an old location without a word.
+    settings = ConfigParser(interpolation=None)
+    settings.read(path)
+    settings["library.farfifo"] = {"location": str(library).replace("%", "%%"), "sync-type": "local"}
+    folder.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as file:
+        settings.write(file)
+    typer.echo(f"{path} now lists {library}")

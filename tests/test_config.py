@@ -1,0 +1,83 @@
+"""Configuration files: what is accepted, and what a refusal says."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from farfifo import yamlfile
+from farfifo.config import Config
+from farfifo.errors import UserError
+
+
+def load(tmp_path, content):
+    path = tmp_path / "node.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return yamlfile.load(Config, path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "peers: 10\nencapsulation: ip\n",
+        "\ufeffpeers: 10\r\nencapsulation: ip\r\n",
+        "peers: 10\nencapsulation: ip\n".encode("utf-16"),
+        "---\n# ten\npeers: 010\nencapsulation: IP",
+        "{peers: 0xA, encapsulation: 'ip'}",
+    ],
+)
+def test_files_as_people_save_them_mean_the_same(tmp_path, content):
+    assert load(tmp_path, content) == Config(peers=10, encapsulation="ip")
+
+
+def test_an_empty_file_gives_the_defaults(tmp_path):
+    assert load(tmp_path, "# nothing yet\n") == Config()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("peer: 3", "unknown key peer (set to 3); did you mean peers?"),
+        ("MTU: 9000", "unknown key MTU (set to 9000); did you mean mtu?"),
+        ("7: 1", "unknown key 7"),
+        ("peers: 2000", "peers is 2000, but must be a whole number from 1 up to 1024"),
+        ("peers: many", "peers is 'many', but must be a whole number from 1 up to 1024"),
+        ("peers: true", "peers is True, but must be a whole number"),
+        ("peers:", "peers is None, but must be a whole number"),
+        ("timeout_us: 1:30", "timeout_us is '1:30', but must be a whole number"),
+        ("clock_mhz: .nan", "clock_mhz is nan, but must be a number from 1 up to 1000"),
+        ("interface: avalon", "interface is 'avalon', but must be fifo or axis"),
+        ("name: my-endpoint", "name is 'my-endpoint', but must be at most 64 letters"),
+        ("name: a__b", "single underscores"),
+        ('name: "ok\\n"', "single underscores"),
+        ("name: module", "name is 'module', but must not be a word that Verilog or VHDL reserves"),
+        ("name: Entity", "name is 'Entity', but must not be a word"),
+        ("peers: 1\nmtu: 900\npeers: 2", "line 3: peers is set twice"),
+        ("mtu: 900\n\tpeers: 2", "line 2"),
+        ("peers = 3", "the top level is 'peers = 3', but must be lines of 'key: value'"),
+        ("# r\xe9seau\n".encode("latin-1"), "not UTF-8 text"),
+    ],
+)
+def test_a_refusal_is_one_line_that_names_the_file_and_the_cause(tmp_path, content, message):
+    with pytest.raises(UserError, match=re.escape(message)) as refusal:
+        load(tmp_path, content)
+    assert str(refusal.value).startswith(str(tmp_path))
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(UserError, match="absent.yaml: No such file"):
+        yamlfile.load(Config, tmp_path / "absent.yaml")
+
+
+def test_the_manual_has_every_key_with_its_default_and_range():
+    page = (Path(__file__).parents[1] / "docs/configuration.md").read_text()
+    rows = re.findall(r"^\| `(\w+)` \| `(.+?)` \| (.+?) \|", page, re.MULTILINE)
+    assert {key: yaml.safe_load(default) for key, default, _ in rows} == Config().model_dump()
+    schema = Config.model_json_schema()["properties"]
+    for key, _, allowed in rows:
+        if "enum" in schema[key]:
+            assert allowed == ", ".join(f"`{choice}`" for choice in schema[key]["enum"])
+        elif "minimum" in schema[key]:
+            assert allowed == "{minimum} to {maximum}".format(**schema[key])
