@@ -1,0 +1,208 @@
+"""A first-word-fall-through FIFO between two unrelated clocks."""
+
+from myhdl import always, always_comb, block, modbv
+
+from farfifo.config import Config
+from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, bits_for, word
+from farfifo.hdl.lib.synchroniser import synchroniser
+
+LUT_RAM_DEPTH = 32
+
+
+class _Pointer:
+    """A position in Gray code, the one `ahead` of it, and its RAM `address`. `step` moves it on."""
+
+    def __init__(self, depth: int) -> None:
+        self.step = bit()
+        self.gray = word(bits_for(depth))
+        self.ahead = word(bits_for(depth), 1)
+        # Two steps ahead, so that the adder and the Gray coder work in different clocks.
+        self.binary = word(bits_for(depth), 2)
+        self.address = word(bits_for(depth - 1))
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The FIFO as a core of its own: the shape of the endpoint's send queue."""
+    flags = {name: bit() for name in ("write_clk", "write_rst", "read_clk", "read_rst", "drained")}
+    return {**flags, "sink": Stream(65), "source": Stream(65), "depth": 512}
+
+
+@block
+def dual_clock_fifo(
+    write_clk: Wire,
+    write_rst: Wire,
+    sink: Stream,
+    read_clk: Wire,
+    read_rst: Wire,
+    source: Stream,
+    drained: Wire,
+    depth: int,
+    slack: int = 0,
+) -> Instances:
+    """Holds `depth` words, a power of two from 4; 16 or more carry one word per clock. Every output is a register.
+
+    A word can be taken 4 clocks after it was written, or 5 above `LUT_RAM_DEPTH`, where the words are in block RAM.
+    `drained`, on `write_clk`, is low from the clock after a write until the reader has taken every word.
+    With `slack`, for a writer that cannot stop at once, every valid word is written, ready or not, and `sink.ready`
+    says that more than `slack` places are free.
+
+    The two resets come from one `reset_bridge`. `sink.ready` and `source.valid` are low from the clock after their
+    own side's reset rises, and no word written before a reset is shown after it.
+    """
+    if depth < 4 or depth & (depth - 1):
+        raise ValueError(f"a dual-clock FIFO's depth is a power of two from 4, not {depth}")
+    if not 0 <= slack < depth:
+        raise ValueError(f"a dual-clock FIFO of depth {depth} has a slack of 0 to {depth - 1}, not {slack}")
+    cells = [word(len(sink.data)) for _ in range(depth)]
+    write, fetch = _Pointer(depth), _Pointer(depth)
+    taken, taken_seen, written_seen = (word(bits_for(depth)) for _ in range(3))
+    reader_in_reset = bit()
+    room = bit()
+
+    @always(write_clk.posedge)
+    def put() -> None:
+        if write.step:
+            cells[write.address].next = sink.data
+        sink.ready.next = room and not (write_rst or reader_in_reset)
+        drained.next = write_rst or (write.gray == taken_seen and not write.step)
+
+    if slack:
+        gate = _gate_with_slack(write_clk, sink, write, taken_seen, room, depth - slack)
+    else:
+        gate = _gate(sink, write, taken_seen, room, depth)
+    reader = _lut_reader if depth <= LUT_RAM_DEPTH else _block_reader
+    return (
+        gate,
+        put,
+        # The write pointer jumps back only once the reader has stopped looking, or it would see stale words.
+        _count(write_clk, reader_in_reset, write),
+        _count(read_clk, read_rst, fetch),
+        reader(read_clk, read_rst, cells, written_seen, fetch, taken, source),
+        synchroniser(write_clk, read_rst, reader_in_reset),
+        synchroniser(write_clk, taken, taken_seen),
+        synchroniser(read_clk, write.gray, written_seen),
+    )
+
+
+@block
+def _count(clk: Wire, clear: Wire, pointer: _Pointer) -> Instances:
+    binary = pointer.binary
+    address_bits = len(pointer.address)
+
+    @always(clk.posedge)
+    def advance() -> None:
+        if pointer.step:
+            binary.next = binary + 1
+            pointer.ahead.next = binary ^ (binary >> 1)
+            pointer.gray.next = pointer.ahead
+        if clear:
+            binary.next = 2
+            pointer.ahead.next = 1
+            pointer.gray.next = 0
+
+    @always_comb
+    def locate() -> None:
+        pointer.address.next = binary[address_bits:]
+
+    return advance, locate
+
+
+@block
+def _gate(sink: Stream, write: _Pointer, taken: Wire, room: Wire, depth: int) -> Instances:
+    """`room` says that a place is free after this clock."""
+    one_lap = depth | depth >> 1
+
+    @always_comb
+    def accept() -> None:
+        write.step.next = sink.valid and sink.ready
+        if sink.valid and sink.ready:
+            room.next = (write.ahead ^ taken) != one_lap
+        else:
+            room.next = (write.gray ^ taken) != one_lap
+
+    return accept
+
+
+@block
+def _gate_with_slack(
+    clk: Wire, sink: Stream, write: _Pointer, taken: Wire, room: Wire, limit: int
+) -> Instances:
+    """`room` says that fewer than `limit` places are used after this clock."""
+    width = len(taken)
+    taken_binary = word(width)
+    used_plus_two = word(width)
+
+    @always(clk.posedge)
+    def decode() -> None:
+        binary = modbv(0)[width:]
+        for places in range(width):
+            binary[:] = binary ^ (taken >> places)
+        taken_binary.next = binary
+
+    @always_comb
+    def measure() -> None:
+        used_plus_two.next = write.binary - taken_binary
+
+    @always_comb
+    def accept() -> None:
+        write.step.next = sink.valid
+        room.next = used_plus_two <= limit or (used_plus_two == limit + 1 and not sink.valid)
+
+    return decode, measure, accept
+
+
+@block
+def _lut_reader(
+    clk: Wire, rst: Wire, cells: list[Wire], written: Wire, fetch: _Pointer, taken: Wire, source: Stream
+) -> Instances:
+    @always_comb
+    def decide() -> None:
+        fetch.step.next = fetch.gray != written and (source.ready or not source.valid)
+
+    @always(clk.posedge)
+    def show() -> None:
+        if source.ready or not source.valid:
+            source.valid.next = fetch.step
+            taken.next = fetch.gray
+        if fetch.step:
+            source.data.next = cells[fetch.address]
+        if rst:
+            source.valid.next = False
+            taken.next = 0
+
+    return decide, show
+
+
+@block
+def _block_reader(
+    clk: Wire, rst: Wire, cells: list[Wire], written: Wire, fetch: _Pointer, taken: Wire, source: Stream
+) -> Instances:
+    fetched = Stream(len(source.data))
+    passed_on = word(len(taken))
+
+    @always_comb
+    def make_room() -> None:
+        fetched.ready.next = source.ready or not source.valid
+
+    @always_comb
+    def decide() -> None:
+        fetch.step.next = fetch.gray != written and (fetched.ready or not fetched.valid)
+
+    @always(clk.posedge)
+    def show() -> None:
+        if fetched.ready or not fetched.valid:
+            fetched.data.next = cells[fetch.address]
+            fetched.valid.next = fetch.step
+            passed_on.next = fetch.gray
+        if fetched.ready:
+            source.valid.next = fetched.valid
+            taken.next = passed_on
+            if fetched.valid:
+                source.data.next = fetched.data
+        if rst:
+            fetched.valid.next = False
+            source.valid.next = False
+            passed_on.next = 0
+            taken.next = 0
+
+    return make_room, decide, show
