@@ -1,0 +1,156 @@
+"""Answers ARP requests and pings, and announces our address.
+
+An entry in its queue is the asker's MAC address, then its IPv4 address and the datagram's length, and for a ping the
+reply from the ICMP header on.
+"""
+
+from myhdl import always, always_comb, block, concat
+
+from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.net.headers import ECHO_REQUEST, ICMP, SHORTEST_DATAGRAM, WORD_BITS
+from farfifo.hdl.net.interfaces import (
+    PING_LENGTH_BITS,
+    Datagram,
+    NetEvents,
+    PacketStream,
+    Reply,
+    Request,
+)
+from farfifo.hdl.net.reply_queue import ADDRESS_BITS, DEPTH, Draft, reply_queue
+
+ICMP_WORD = ICMP.place("type").word
+CODE, CHECKSUM = (ICMP.place(name).start % WORD_BITS for name in ("code", "checksum"))
+LENGTH_HIGH = 32 + PING_LENGTH_BITS
+
+PING_ROOM = DEPTH // 2
+"""A ping needs a queue with fewer words than this. The longest then fits, and a flood leaves room for ARP."""
+
+ARP_ROOM = DEPTH - 8
+
+
+@block
+def _echo(clk: Wire, datagram: Datagram, echo: Wire) -> Instances:
+    """`echo` is the reply to `datagram`, two clocks later: type 0, and the checksum grown to match (RFC 1624)."""
+    cleared, checksum, carried = word(WORD_BITS), word(17), word(16)
+    growth = word(16)
+
+    @always_comb
+    def adjust() -> None:
+        growth.next = 0
+        if datagram.at[ICMP_WORD + 1]:
+            growth.next = ECHO_REQUEST << 8
+        carried.next = checksum[16:0] + checksum[17:16]
+
+    @always(clk.posedge)
+    def turn() -> None:
+        cleared.next = datagram.data
+        if datagram.at[ICMP_WORD + 1]:
+            cleared.next[CODE:0] = 0
+        checksum.next = (
+            concat(datagram.data[CHECKSUM + 8 : CHECKSUM], datagram.data[CHECKSUM + 16 : CHECKSUM + 8])
+            + growth
+        )
+        echo.next = cleared
+        echo.next[CHECKSUM + 16 : CHECKSUM] = concat(carried[8:0], carried[16:8])
+
+    return adjust, turn
+
+
+@block
+def _record(
+    clk: Wire, rst: Wire, datagram: Datagram, request: Request, fill: Wire, draft: Draft, events: NetEvents
+) -> Instances:
+    """Drafts an entry for every frame, in the two words that the queue always has free, and goes on for a ping."""
+    echo, last = word(WORD_BITS), word(2)
+    valid, room, ping, copying = bit(), bit(), bit(), bit()
+
+    @always_comb
+    def write() -> None:
+        draft.first.next = datagram.at[ICMP_WORD + 1]
+        draft.valid.next = datagram.at[ICMP_WORD + 1] or datagram.at[ICMP_WORD + 2] or copying
+        draft.commit.next = request.answer and room
+        draft.data.next = echo
+        draft.last.next = last[1]
+        if datagram.at[ICMP_WORD + 1]:
+            draft.data.next[48:0] = request.mac
+        elif datagram.at[ICMP_WORD + 2]:
+            draft.data.next[LENGTH_HIGH:0] = concat(request.length, request.ip)
+            draft.last.next = not request.ping
+
+    @always(clk.posedge)
+    def admit() -> None:
+        valid.next = datagram.valid
+        last.next = concat(last[0], datagram.last)
+        if not valid:
+            copying.next = False
+        if datagram.at[ICMP_WORD + 2]:
+            ping.next = request.ping
+            copying.next = request.ping and fill < PING_ROOM
+            room.next = fill < PING_ROOM or (fill < ARP_ROOM and not request.ping)
+        events.arp_answered.next = request.answer and room and not ping
+        events.ping_answered.next = request.answer and room and ping
+        events.drop_reply_queue.next = request.answer and not room
+        if rst:
+            copying.next = False
+
+    return write, admit, _echo(clk, datagram, echo)
+
+
+@block
+def _offer(clk: Wire, rst: Wire, link_up: Wire, entries: PacketStream, reply: Reply) -> Instances:
+    """Turns entries into replies, and slips in an announcement when the link comes up."""
+    wants_mac, wants_ip, announced = bit(), bit(), bit()
+
+    @always_comb
+    def connect() -> None:
+        entries.ready.next = wants_mac or wants_ip or reply.echo_ready
+        reply.echo.next = entries.data
+        reply.echo_last.next = entries.last
+
+    @always(clk.posedge)
+    def offer() -> None:
+        if wants_mac:
+            reply.mac.next = entries.data[48:0]
+            reply.announce.next = not entries.valid
+            reply.ping.next = False
+            reply.length.next = SHORTEST_DATAGRAM
+            if entries.valid:
+                wants_mac.next = False
+                wants_ip.next = True
+            elif link_up and not announced:
+                wants_mac.next = False
+                announced.next = True
+                reply.valid.next = True
+        if wants_ip:
+            reply.ip.next = entries.data[32:0]
+            reply.ping.next = not entries.last
+            if not entries.last:
+                reply.length.next = entries.data[LENGTH_HIGH:32]
+            wants_ip.next = False
+            reply.valid.next = True
+        if reply.valid and reply.ready:
+            reply.valid.next = False
+            wants_mac.next = not reply.ping
+        if reply.echo_ready and entries.last:
+            wants_mac.next = True
+        if rst or not link_up:
+            announced.next = False
+        if rst:
+            wants_mac.next = True
+            wants_ip.next = False
+            reply.valid.next = False
+
+    return connect, offer
+
+
+@block
+def responder(
+    clk: Wire, rst: Wire, link_up: Wire, datagram: Datagram, request: Request, reply: Reply, events: NetEvents
+) -> Instances:
+    """Offers a `reply` for each `request`, in order. It holds about 250 ARP requests, or two full-sized pings."""
+    draft, entries, fill = Draft(), PacketStream(), word(ADDRESS_BITS)
+    return (
+        _record(clk, rst, datagram, request, fill, draft, events),
+        reply_queue(clk, rst, draft, fill, entries),
+        _offer(clk, rst, link_up, entries, reply),
+    )
