@@ -35,16 +35,23 @@ class FailStream(Stream):
         self.reason = word(3)
 
 
-class Header(Handshake):
-    """A frame's `wire.HEADER` fields, and the `words` of messages that it carries."""
+class HeaderFields(Handshake):
+    """A frame's `wire.HEADER`."""
 
-    def __init__(self, config: Config) -> None:
-        super().__init__()
+    def __init__(self) -> None:
+        Handshake.__init__(self)
         self.kind = word(wire.HEADER.bits("kind"))
         self.seq = word(wire.HEADER.bits("seq"))
         self.stamp = word(wire.HEADER.bits("stamp"))
         self.epoch = word(wire.HEADER.bits("epoch"))
         self.extra = word(wire.HEADER.bits("extra"))
+
+
+class Header(HeaderFields):
+    """A frame's header, and the `words` of messages that it carries."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
         self.words = word(bits_for(wire.frame_words(config.mtu)))
 
 

@@ -13,6 +13,13 @@ class WritePort:
         self.address = word(bits_for(depth - 1))
         self.data = word(width)
 
+    @classmethod
+    def of(cls, enable: Wire, address: Wire, data: Wire) -> "WritePort":
+        """A port made of signals that exist already."""
+        port = cls(1, 1)
+        port.enable, port.address, port.data = enable, address, data
+        return port
+
 
 def _cells(depth: int, width: int) -> list[Wire]:
     return [word(width) for _ in range(max(depth, 2))]

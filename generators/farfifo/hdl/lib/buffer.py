@@ -1,0 +1,59 @@
+"""A memory of frame-sized blocks."""
+
+from myhdl import always_comb, block, concat
+
+from farfifo.hdl.lib.ram import WritePort, block_ram
+from farfifo.hdl.lib.signals import Instances, Wire, bit, bits_for, word
+
+
+class Place:
+    """Word `index` of `block`."""
+
+    def __init__(self, blocks: int, words: int) -> None:
+        self.block = word(bits_for(blocks - 1))
+        self.index = word(bits_for(words))
+
+
+class BufferWrite(Place):
+    """Writes `data` there on an edge with `enable` high."""
+
+    def __init__(self, blocks: int, words: int, width: int) -> None:
+        super().__init__(blocks, words)
+        self.enable = bit()
+        self.data = word(width)
+
+
+@block
+def buffer(clk: Wire, write: BufferWrite, read: Place, data: Wire, blocks: int, words: int) -> Instances:
+    """`data` shows the word at `read` two clocks later.
+
+    Blocks are interleaved word by word, so a block need not be rounded up to a power of two.
+    """
+    depth = blocks * words
+    port = WritePort(depth, len(data))
+    address = word(len(port.address))
+
+    @always_comb
+    def forward() -> None:
+        port.enable.next = write.enable
+        port.data.next = write.data
+
+    return (
+        forward,
+        _locate(write, port.address, blocks),
+        _locate(read, address, blocks),
+        block_ram(clk, port, address, data, depth),
+    )
+
+
+@block
+def _locate(place: Place, address: Wire, blocks: int) -> Instances:
+    @always_comb
+    def join() -> None:
+        address.next = concat(place.index, place.block)
+
+    @always_comb
+    def multiply() -> None:
+        address.next = place.index * blocks + place.block
+
+    return multiply if blocks & (blocks - 1) else join

@@ -1,0 +1,59 @@
+"""A first-word-fall-through FIFO of records, on one clock."""
+
+from myhdl import always, always_comb, block
+
+from farfifo.hdl.lib.record import fields, pack, total_width, unpack
+from farfifo.hdl.lib.signals import Handshake, Instances, Wire, bit, bits_for, word
+
+
+@block
+def fifo(
+    clk: Wire, rst: Wire, sink: Handshake, source: Handshake, depth: int, never_full: bool = False
+) -> Instances:
+    """Holds at least `depth` items. One can be taken 2 clocks after it was written, from a register.
+
+    `sink` and `source` have the same fields. With `never_full` the writer vouches for the room, and `sink.ready`
+    is left alone.
+    """
+    # One cell stays empty, to tell full from empty; the output register makes up for it.
+    address_bits = bits_for(max(depth, 4) - 1)
+    width = total_width(fields(sink))
+    cells = [word(width) for _ in range(1 << address_bits)]
+    entering, leaving = word(width), word(width)
+    write_at, read_at, after_write = (word(address_bits) for _ in range(3))
+    put = bit()
+
+    @always(clk.posedge)
+    def move() -> None:
+        if put:
+            cells[write_at].next = entering
+            write_at.next = after_write
+        if source.ready or not source.valid:
+            leaving.next = cells[read_at]
+            source.valid.next = read_at != write_at
+            if read_at != write_at:
+                read_at.next = read_at + 1
+        if rst:
+            write_at.next = 0
+            read_at.next = 0
+            source.valid.next = False
+
+    @always_comb
+    def look_ahead() -> None:
+        after_write.next = write_at + 1
+
+    @always_comb
+    def trust() -> None:
+        put.next = sink.valid
+
+    @always_comb
+    def admit() -> None:
+        put.next = sink.valid and sink.ready
+
+    @always(clk.posedge)
+    def pace() -> None:
+        # Resting a clock after each write keeps `ready` a register.
+        sink.ready.next = after_write != read_at and not put and not rst
+
+    guard = trust if never_full else (admit, pace)
+    return move, look_ahead, guard, pack(fields(sink), entering), unpack(leaving, fields(source))

@@ -1,0 +1,69 @@
+"""The endpoint's sense of time."""
+
+from myhdl import always, block
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.hdl.lib.signals import Instances, Wire, bit, bits_for, word
+
+TICK_BITS = 6
+"""A tick, the unit of stamps and resend timers, is 2 to this power clocks."""
+
+BEATS_PER_TIMEOUT = 16
+"""A beat, the unit of the slow timers, is this part of `timeout_us`."""
+
+PATIENCE_BITS = 2 * (2 ** wire.OFFER_SEQ.bits("patience") - 1)
+"""The most patient timers run 2 to this power times slower."""
+
+PROBE_TIMEOUTS = 4
+"""Timeouts between attempts to reach a peer that was given up on."""
+
+
+def timeout_clocks(config: Config) -> int:
+    """`timeout_us` in clocks."""
+    return round(config.timeout_us * config.clock_mhz)
+
+
+def timeout_ticks(config: Config) -> int:
+    """`timeout_us` in ticks."""
+    return max(2, timeout_clocks(config) >> TICK_BITS)
+
+
+def age_bits(config: Config) -> int:
+    """Width of a resend timer: it spans the longest wait, and the longest pause between paced frames."""
+    return max(12, bits_for(PROBE_TIMEOUTS * timeout_ticks(config)) + 1)
+
+
+def silence_bits(config: Config) -> int:
+    """Width of the give-up timer."""
+    return max(8, bits_for(config.retries * BEATS_PER_TIMEOUT) + 1)
+
+
+class Time:
+    """`now` counts clocks and `beats` beats; `beat` pulses with each."""
+
+    def __init__(self, config: Config) -> None:
+        ticks = max(wire.HEADER.bits("stamp"), age_bits(config))
+        self.now = word(max(wire.HEADER.bits("epoch"), TICK_BITS + PATIENCE_BITS + ticks))
+        self.beats = word(PATIENCE_BITS + silence_bits(config))
+        self.beat = bit()
+
+
+@block
+def clock(clk: Wire, rst: Wire, time: Time, config: Config) -> Instances:
+    """Reset leaves `now` running: it is what makes the epochs after a reset differ from those before."""
+    period = max(2, timeout_clocks(config) // BEATS_PER_TIMEOUT)
+    last_but_one = period - 2
+    phase = word(bits_for(period))
+
+    @always(clk.posedge)
+    def count() -> None:
+        time.now.next = time.now + 1
+        time.beat.next = phase == last_but_one
+        phase.next = phase + 1
+        if time.beat:
+            time.beats.next = time.beats + 1
+        if time.beat or rst:
+            phase.next = 0
+
+    return count

@@ -1,0 +1,195 @@
+"""The peer table: from an IPv4 address to a slot, and from a slot to the addresses."""
+
+from myhdl import Signal, always, always_comb, block, concat, enum
+
+from farfifo.config import Config
+from farfifo.hdl.interfaces import ARP
+from farfifo.hdl.lib.ram import WritePort, block_ram
+from farfifo.hdl.lib.record import latch
+from farfifo.hdl.lib.signals import Instances, Wire, bit
+from farfifo.hdl.net.interfaces import Identity
+from farfifo.hdl.peers.classify import AddressClass, classify
+from farfifo.hdl.peers.evict import Hunt, evict
+from farfifo.hdl.peers.interfaces import AddressBook, Eviction, Heard, Landed, Lookup
+from farfifo.hdl.peers.search import ENTRY_WIDTH, Search, search
+from farfifo.wire import FailReason, Kind
+
+State = enum("IDLE", "SEARCH", "HUNT")
+BAD_ADDRESS, TABLE_FULL = int(FailReason.BAD_ADDRESS), int(FailReason.TABLE_FULL)
+ACK = int(Kind.ACK)
+
+
+class Sides:
+    """The table's links to the sending side (`lookup`, `to_sender`) and the receiving side."""
+
+    def __init__(self, config: Config) -> None:
+        self.lookup = Lookup(config)
+        self.to_sender = Heard(config)
+        self.to_receiver = Heard(config)
+        self.eviction = Eviction(config)
+        self.book = AddressBook(config)
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The table as a core of its own."""
+    flags = {name: bit() for name in ("clk", "rst", "crowded", "evicted")}
+    return {
+        **flags,
+        "identity": Identity(),
+        "landed": Landed(config),
+        "sides": Sides(config),
+        "config": config,
+    }
+
+
+@block
+def table(
+    clk: Wire,
+    rst: Wire,
+    identity: Identity,
+    landed: Landed,
+    crowded: Wire,
+    sides: Sides,
+    evicted: Wire,
+    config: Config,
+) -> Instances:
+    """Answers store's lookups and passes each `landed` frame to the side that it is for, in turns.
+
+    A lookup, or a frame from a sender, gets a slot if there is none. Every frame teaches the table its source's MAC
+    address. While frames are `crowded`, a long search for the source of an ARP or handshake frame is dropped.
+    """
+    lookup, to_sender, to_receiver, eviction = (
+        sides.lookup,
+        sides.to_sender,
+        sides.to_receiver,
+        sides.eviction,
+    )
+    state = Signal(State.IDLE)
+    query, hunt, address = Search(config), Hunt(config), AddressClass()
+    entry = WritePort(config.peers, ENTRY_WIDTH)
+    mac = WritePort.of(bit(), query.slot, landed.mac)
+    for_frame, frame_next, from_sender, is_arp, dispensable = (bit() for _ in range(5))
+    hunted, hurried, unheard = bit(), bit(), bit()
+    sender_free, receiver_free, found, ended = bit(), bit(), bit(), bit()
+
+    @always_comb
+    def choose() -> None:
+        frame_next.next = landed.valid and not landed.ready and not (lookup.valid and for_frame)
+        sender_free.next = not to_sender.valid
+        receiver_free.next = not to_receiver.valid
+        unheard.next = to_sender.valid or to_receiver.valid
+        hunt.thorough.next = not for_frame
+        hunt.abandon.next = for_frame and crowded
+        evicted.next = hunt.ready and hunt.found
+        lookup.peer.next = query.slot
+        query.routed_too.next = is_arp and address.gateway
+        entry.data.next = concat(not hunt.erase, address.routed, query.key)
+        if hunt.erase:
+            entry.address.next = hunt.victim
+        else:
+            entry.address.next = query.slot
+
+    @always_comb
+    def conclude() -> None:
+        if from_sender:
+            ended.next = state == State.SEARCH and query.done and not to_receiver.valid
+        else:
+            ended.next = state == State.SEARCH and query.done and not (for_frame and to_sender.valid)
+        found.next = query.match or (query.vacant and (from_sender or not (for_frame or address.unusable)))
+
+    @always_comb
+    def begin() -> None:
+        if state == State.IDLE:
+            query.start.next = not eviction.clearing and (frame_next or (lookup.valid and not lookup.ready))
+        else:
+            query.start.next = hunt.ready
+        if (state == State.IDLE and frame_next) or (state != State.IDLE and for_frame):
+            query.address.next = landed.ip
+        else:
+            query.address.next = lookup.address
+        query.resume.next = ended and query.routed_too and not query.final
+        entry.enable.next = hunt.erase or (ended and found and query.vacant)
+        mac.enable.next = ended and found and for_frame
+
+    @always(clk.posedge)
+    def work() -> None:
+        landed.ready.next = False
+        lookup.ready.next = False
+        hurried.next = (
+            state == State.SEARCH
+            and dispensable
+            and crowded
+            and query.clashed
+            and not (hunted and hunt.found)
+        )
+        if to_sender.ready:
+            to_sender.valid.next = False
+        if to_receiver.ready:
+            to_receiver.valid.next = False
+        if sender_free:
+            to_sender.peer.next = query.slot
+        if receiver_free:
+            to_receiver.peer.next = query.slot
+            to_receiver.stranger.next = not found
+        if address.unusable:
+            lookup.reason.next = BAD_ADDRESS
+        elif found:
+            lookup.reason.next = 0
+        else:
+            lookup.reason.next = TABLE_FULL
+
+        if state == State.IDLE:
+            hunted.next = False
+            if query.start:
+                for_frame.next = frame_next
+                from_sender.next = frame_next and landed.kind[0]
+                is_arp.next = frame_next and landed.kind == ARP
+                dispensable.next = frame_next and not landed.kept and landed.kind != ACK
+                state.next = State.SEARCH
+        elif state == State.HUNT:
+            if hunt.ready:
+                hunt.valid.next = False
+                hunted.next = True
+                state.next = State.SEARCH
+        elif ended:
+            if not found and not hunted and (from_sender or not (for_frame or address.unusable)):
+                hunt.valid.next = True
+                state.next = State.HUNT
+            else:
+                if from_sender:
+                    to_receiver.valid.next = True
+                elif for_frame:
+                    to_sender.valid.next = found
+                if not query.resume:
+                    landed.ready.next = for_frame
+                    lookup.ready.next = not for_frame
+                    state.next = State.IDLE
+        elif hurried:
+            landed.ready.next = True
+            state.next = State.IDLE
+
+        if rst:
+            state.next = State.IDLE
+            for_frame.next = False
+            hunt.valid.next = False
+            to_sender.valid.next = False
+            to_receiver.valid.next = False
+            landed.ready.next = False
+            lookup.ready.next = False
+
+    slots = 1 << len(query.slot)
+    return (
+        choose,
+        conclude,
+        begin,
+        work,
+        search(clk, query, entry, config),
+        classify(clk, identity, query.key, address),
+        evict(clk, rst, hunt, unheard, eviction, config),
+        latch(clk, sender_free, landed, to_sender),
+        latch(clk, receiver_free, landed, to_receiver),
+        block_ram(
+            clk, WritePort.of(entry.enable, entry.address, query.key), sides.book.peer, sides.book.ip, slots
+        ),
+        block_ram(clk, mac, sides.book.peer, sides.book.mac, slots),
+    )

@@ -1,0 +1,105 @@
+"""The user's three queues: all that runs in the user's clock."""
+
+from myhdl import always, always_comb, block
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.hdl.interfaces import FailStream
+from farfifo.hdl.lib.dual_clock_fifo import dual_clock_fifo
+from farfifo.hdl.lib.record import fields, pack, total_width, unpack
+from farfifo.hdl.lib.signals import Handshake, Instances, Stream, Wire, bit, bits_for
+from farfifo.hdl.lib.synchroniser import synchroniser
+from farfifo.hdl.rx.deliver import SLACK, Received
+from farfifo.hdl.tx.intake import intake
+from farfifo.hdl.tx.interfaces import Note, Words
+
+SHORT_DEPTH = 32
+FAIL_DEPTH = 4
+
+
+class Domain:
+    """A clock and its reset."""
+
+    def __init__(self, clk: Wire) -> None:
+        self.clk = clk
+        self.rst = bit()
+
+
+class Inside:
+    """The queues' ends in the network's clock. `empty`: the sending side holds no message."""
+
+    def __init__(self, config: Config) -> None:
+        self.words = Words()
+        self.notes = Note(config)
+        self.received = Received(config)
+        self.fail = FailStream()
+        self.empty = bit()
+
+
+@block
+def queues(
+    net: Domain,
+    inside: Inside,
+    user: Domain,
+    tx: Stream,
+    rx: Received,
+    fail: FailStream,
+    tx_idle: Wire,
+    config: Config,
+) -> Instances:
+    """The send queue holds the longest message whole, since a message joins an open block only when it has ended."""
+    words, notes = Words(), Note(config)
+    send_depth = max(512, 1 << bits_for(wire.frame_words(config.mtu) + SHORT_DEPTH))
+    unstaged, taken, taken_before, taken_long_ago, reported, settled, settled_seen = (bit() for _ in range(7))
+
+    @always(net.clk.posedge)
+    def settle() -> None:
+        settled.next = inside.empty and reported
+
+    @always(user.clk.posedge)
+    def wait() -> None:
+        # `settled` falls with the last word's taking, and must be given longer to cross than that has.
+        taken_before.next = taken and unstaged
+        taken_long_ago.next = taken and unstaged and taken_before
+
+    @always_comb
+    def report() -> None:
+        tx_idle.next = unstaged and taken and taken_long_ago and settled_seen
+
+    return (
+        settle,
+        wait,
+        report,
+        synchroniser(user.clk, settled, settled_seen),
+        intake(user.clk, user.rst, tx, words, notes, unstaged, config),
+        _cross(user, words, net, inside.words, taken, send_depth),
+        _cross(user, notes, net, inside.notes, bit(), SHORT_DEPTH),
+        _cross(net, inside.received, user, rx, bit(), SHORT_DEPTH, SLACK),
+        _cross(net, inside.fail, user, fail, reported, FAIL_DEPTH),
+    )
+
+
+@block
+def _cross(
+    writer: Domain,
+    sink: Handshake,
+    reader: Domain,
+    source: Handshake,
+    drained: Wire,
+    depth: int,
+    slack: int = 0,
+) -> Instances:
+    entering, leaving = Stream(total_width(fields(sink))), Stream(total_width(fields(sink)))
+    entering.valid, entering.ready, leaving.valid, leaving.ready = (
+        sink.valid,
+        sink.ready,
+        source.valid,
+        source.ready,
+    )
+    return (
+        pack(fields(sink), entering.data),
+        dual_clock_fifo(
+            writer.clk, writer.rst, entering, reader.clk, reader.rst, leaving, drained, depth, slack
+        ),
+        unpack(leaving.data, fields(source)),
+    )

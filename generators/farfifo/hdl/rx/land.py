@@ -1,0 +1,75 @@
+"""Writes each data frame into a spare block as it arrives, and queues every good frame's header."""
+
+from myhdl import always, always_comb, block
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.hdl.interfaces import Arrival, Payload
+from farfifo.hdl.lib.buffer import BufferWrite
+from farfifo.hdl.lib.fifo import fifo
+from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, bits_for, word
+from farfifo.hdl.peers.interfaces import Landed
+
+DATA, DATA_ACK_NOW = int(wire.Kind.DATA), int(wire.Kind.DATA_ACK_NOW)
+DEPTH = 32
+CROWDED = 16
+
+
+class Backlog:
+    """`crowded`: the queue of headers is half full. `overflow` pulses for a frame that found it full."""
+
+    def __init__(self) -> None:
+        self.crowded = bit()
+        self.overflow = bit()
+
+
+@block
+def land(
+    clk: Wire,
+    rst: Wire,
+    payload: Payload,
+    arrival: Arrival,
+    spare: Stream,
+    write: BufferWrite,
+    landed: Landed,
+    backlog: Backlog,
+    config: Config,
+) -> Instances:
+    """The spare block is taken only when its frame proves good, so a bad frame costs nothing."""
+    entering = Landed(config)
+    for name in ("kind", "seq", "stamp", "epoch", "extra", "ip", "mac"):
+        setattr(entering, name, getattr(arrival, name))
+    entering.block = spare.data
+    has_block, room = bit(), bit()
+    waiting = word(bits_for(DEPTH))
+
+    @always_comb
+    def admit() -> None:
+        entering.valid.next = arrival.valid and room
+        entering.kept.next = has_block and (arrival.kind == DATA or arrival.kind == DATA_ACK_NOW)
+
+    @always(clk.posedge)
+    def work() -> None:
+        write.data.next = payload.data
+        write.index.next = payload.index
+        write.block.next = spare.data
+        if payload.valid and payload.index == 0:
+            has_block.next = spare.valid
+            write.enable.next = spare.valid
+        else:
+            write.enable.next = payload.valid and has_block
+        spare.ready.next = entering.valid and entering.kept
+        backlog.overflow.next = arrival.valid and not room
+
+        if entering.valid and not landed.ready:
+            waiting.next = waiting + 1
+        elif landed.ready and not entering.valid:
+            waiting.next = waiting - 1
+        room.next = waiting != DEPTH
+        backlog.crowded.next = waiting >= CROWDED
+        if rst:
+            has_block.next = False
+            spare.ready.next = False
+            waiting.next = 0
+
+    return admit, work, fifo(clk, rst, entering, landed, DEPTH, never_full=True)

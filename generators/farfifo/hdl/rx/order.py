@@ -1,0 +1,217 @@
+"""Order: passes frames on in sequence, and holds the early ones in a ring of block numbers."""
+
+from myhdl import Signal, always, always_comb, block, concat, enum
+
+from farfifo.config import Config
+from farfifo.hdl.lib.delay import delay
+from farfifo.hdl.lib.ram import WritePort, block_ram
+from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, bits_for, word
+from farfifo.hdl.rx.state import POINTER_BITS, Desk, InOrder, ReceiverEvents
+
+State = enum("IDLE", "SORT", "EXTEND", "FILL", "DRAIN", "PURGE")
+
+
+class _Moves:
+    """What happens in this clock."""
+
+    def __init__(self) -> None:
+        self.take = bit()
+        self.drain = bit()
+        self.hold = bit()
+        self.extend = bit()
+        self.purge = bit()
+        self.restart = bit()
+        self.drop = bit()
+
+
+@block
+def order(
+    clk: Wire, rst: Wire, desk: Desk, in_order: InOrder, freed: Stream, events: ReceiverEvents, config: Config
+) -> Instances:
+    """Works from `act` to `ordered`. A frame's block is passed on, held or `freed`; so is a delivered one freed.
+
+    A frame beyond the top EXTENDs the ring, marking those it passes as missing, so the ring needs no clearing. One
+    below the top FILLs a gap. Two blocks are never held early: one must be free for the frame that everyone waits for.
+    """
+    now, steps, news, heard = desk.now.window, desk.steps, desk.news, desk.causes.heard
+    slot_bits = len(heard.block)
+    most_early = config.rx_blocks - 2
+    state, moves = Signal(State.IDLE), _Moves()
+    cursor, span, ahead = word(POINTER_BITS), word(POINTER_BITS), word(len(heard.seq))
+    early = word(bits_for(config.rx_blocks))
+    address_bits = len(steps.peer) + slot_bits
+    write, entry, held_block = (
+        WritePort(1 << address_bits, slot_bits + 1),
+        word(slot_bits + 1),
+        word(slot_bits),
+    )
+    is_expected, in_ring, beyond, may_hold, at_top, at_frame, look, looked, held = (bit() for _ in range(9))
+
+    @always(clk.posedge)
+    def compare() -> None:
+        is_expected.next = heard.seq == now.expected
+        ahead.next = heard.seq - now.expected
+        span.next = now.top - now.expected[POINTER_BITS:]
+        desk.gapless.next = now.top == now.expected[POINTER_BITS:]
+        in_ring.next = ahead[len(ahead) : slot_bits] == 0
+        beyond.next = ahead[POINTER_BITS:] >= span
+        may_hold.next = early < most_early
+        desk.any_early.next = early != 0
+        at_top.next = cursor == now.top
+
+    @always_comb
+    def read_entry() -> None:
+        held.next = entry[slot_bits] and not at_top
+        held_block.next = entry[slot_bits:]
+        at_frame.next = cursor[slot_bits:] == heard.seq[slot_bits:]
+
+    @always_comb
+    def decide() -> None:
+        moves.take.next = steps.act and heard.kept and news.current and is_expected
+        moves.drain.next = state == State.DRAIN and looked and held
+        moves.extend.next = state == State.EXTEND and at_frame
+        moves.hold.next = (state == State.EXTEND and at_frame) or (
+            state == State.FILL and looked and not held
+        )
+        moves.purge.next = state == State.PURGE and looked and held
+        moves.restart.next = state == State.PURGE and looked and at_top
+        moves.drop.next = (state == State.FILL and looked and held) or (
+            state == State.SORT
+            and heard.granted
+            and heard.kept
+            and not (news.current and in_ring and may_hold)
+        )
+        write.enable.next = state == State.EXTEND or (state == State.FILL and looked and not held)
+        write.address.next = concat(steps.peer, cursor[slot_bits:])
+        write.data.next = concat(at_frame, heard.block)
+
+    @always(clk.posedge)
+    def work() -> None:
+        look.next = False
+        steps.ordered.next = False
+        if state == State.IDLE:
+            cursor.next = now.expected[POINTER_BITS:] + moves.take
+            if moves.take and not desk.gapless:
+                look.next = True
+                state.next = State.DRAIN
+            elif moves.take or (steps.act and news.forget):
+                steps.ordered.next = True
+            elif steps.act:
+                state.next = State.SORT
+        elif state == State.SORT:
+            if news.opens or news.expired:
+                look.next = True
+                state.next = State.PURGE
+            elif not (heard.kept and news.current and in_ring and may_hold):
+                steps.ordered.next = True
+                state.next = State.IDLE
+            elif beyond:
+                cursor.next = now.top
+                state.next = State.EXTEND
+            else:
+                cursor.next = heard.seq[POINTER_BITS:]
+                look.next = True
+                state.next = State.FILL
+        elif state == State.EXTEND or looked:
+            cursor.next = cursor + 1
+            if moves.drain or (state == State.PURGE and not at_top):
+                look.next = True
+            elif state != State.EXTEND or at_frame:
+                steps.ordered.next = True
+                state.next = State.IDLE
+        if moves.hold:
+            early.next = early + 1
+        elif moves.drain or moves.purge:
+            early.next = early - 1
+        if rst:
+            state.next = State.IDLE
+            steps.ordered.next = False
+            look.next = False
+            early.next = 0
+
+    @always(clk.posedge)
+    def report() -> None:
+        events.duplicate.next = moves.drop and news.current and (may_hold or not in_ring)
+        events.no_block.next = (moves.drop and news.current and in_ring and not may_hold) or (
+            steps.act and news.is_data and news.current and not heard.kept
+        )
+        events.no_connection.next = (
+            steps.act and heard.granted and (heard.stranger or (news.is_data and not news.current))
+        )
+        events.expired.next = moves.restart and not news.opens
+
+    return (
+        compare,
+        read_entry,
+        decide,
+        work,
+        report,
+        _move(clk, rst, desk, moves, held_block, in_order, freed),
+        delay(clk, rst, look, looked, 2),
+        block_ram(clk, write, write.address, entry, 1 << address_bits),
+    )
+
+
+@block
+def _move(
+    clk: Wire, rst: Wire, desk: Desk, moves: _Moves, held_block: Wire, in_order: InOrder, freed: Stream
+) -> Instances:
+    now, stored, steps, news = desk.now.window, desk.stored.window, desk.steps, desk.news
+    heard, delivered = desk.causes.heard, desk.causes.delivered
+    extended, restarted = bit(), bit()
+
+    @always_comb
+    def name_peer() -> None:
+        in_order.peer.next = steps.peer
+        in_order.fresh.next = now.fresh
+        desk.progress.next = in_order.valid
+
+    @always(clk.posedge)
+    def pass_on() -> None:
+        in_order.valid.next = (moves.take or moves.drain) and not rst
+        freed.valid.next = (moves.drop or moves.purge or (steps.act and delivered.granted)) and not rst
+        if steps.act:
+            in_order.block.next = heard.block
+        else:
+            in_order.block.next = held_block
+        if delivered.granted:
+            freed.data.next = delivered.block
+        elif moves.purge:
+            freed.data.next = held_block
+        else:
+            freed.data.next = heard.block
+
+    @always(clk.posedge)
+    def point() -> None:
+        extended.next = moves.extend
+        restarted.next = moves.restart
+        if steps.load:
+            now.expected.next = stored.expected
+            now.top.next = stored.top
+            now.run.next = stored.run
+            now.queued.next = stored.queued
+            now.fresh.next = stored.fresh
+        if steps.act:
+            news.plain.next = moves.take and desk.gapless
+        if in_order.valid:
+            now.expected.next = now.expected + 1
+            now.queued.next = now.queued + 1
+            now.fresh.next = False
+        if extended or (in_order.valid and news.plain):
+            now.top.next = heard.seq[POINTER_BITS:] + 1
+            if now.top != heard.seq[POINTER_BITS:]:
+                now.run.next = heard.seq[POINTER_BITS:]
+        if freed.valid and delivered.granted:
+            now.queued.next = now.queued - 1
+        if restarted and not news.opens:
+            now.top.next = now.expected[POINTER_BITS:]
+        if restarted and news.opens:
+            now.expected.next = heard.seq
+            now.top.next = heard.seq[POINTER_BITS:]
+            now.fresh.next = True
+        if steps.ordered and news.forget:
+            now.expected.next = 0
+            now.top.next = 0
+            now.queued.next = 0
+
+    return name_peer, pass_on, point

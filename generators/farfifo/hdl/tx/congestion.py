@@ -1,0 +1,98 @@
+"""Congestion control: steers each peer's window by the queueing delay."""
+
+from myhdl import always, always_comb, block
+
+from farfifo.config import Config
+from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.tx.ladder import PAUSE_BITS, fair_level, ladder
+from farfifo.hdl.tx.state import OPEN, STAMP_BITS, Desk
+
+HALVING = 4
+"""Rungs per doubling of the window."""
+
+DELAY_LOW, DELAY_HIGH = 2, 9
+"""The bits of the delay, in ticks, that pick the fair rung."""
+
+
+@block
+def congestion(clk: Wire, desk: Desk, config: Config) -> Instances:
+    """Once per round trip, moves one rung towards the delay's fair rung, or halves the window if far above it.
+
+    A timeout halves it too, and a frame that found the receiver full takes it down a rung. It starts at the top.
+    """
+    now, stored, steps, news, derived = (
+        desk.now.congestion,
+        desk.stored.congestion,
+        desk.steps,
+        desk.news,
+        desk.derived,
+    )
+    ring, connection, recovery = desk.now.ring, desk.now.connection, desk.now.recovery
+    rungs = ladder(config.tx_blocks)
+    top, one_frame, width = len(rungs) - 1, len(PAUSE_BITS), len(now.mark)
+    padding = (1 << len(now.level)) - len(rungs)
+    windows = tuple(rung.frames for rung in rungs) + (config.tx_blocks,) * padding
+    fair_levels = tuple(fair_level(rungs, n << DELAY_LOW) for n in range(1 << DELAY_HIGH - DELAY_LOW))
+    queueing, excess = word(STAMP_BITS + 1), word(len(now.level) + 1)
+    listed, fair = word(len(now.level)), word(len(now.level))
+    delay_step = word(DELAY_HIGH - DELAY_LOW)
+    round_over, connected = bit(), bit()
+
+    @always_comb
+    def quantise() -> None:
+        delay_step.next = queueing[DELAY_HIGH:DELAY_LOW]
+
+    @always_comb
+    def look_up() -> None:
+        listed.next = fair_levels[int(delay_step)]
+
+    @always(clk.posedge)
+    def open_window() -> None:
+        derived.window.next = windows[int(now.level)]
+
+    @always(clk.posedge)
+    def measure() -> None:
+        queueing.next = derived.round_trip - now.base
+        if queueing[STAMP_BITS]:
+            fair.next = top
+        elif queueing[STAMP_BITS:DELAY_HIGH] != 0:
+            fair.next = 0
+        else:
+            fair.next = listed
+        excess.next = now.level - fair
+        round_over.next = now.mark == ring.head[width:]
+
+    @always(clk.posedge)
+    def steer() -> None:
+        if steps.load:
+            now.level.next = stored.level
+            now.base.next = stored.base
+            now.mark.next = stored.mark
+        if steps.retire and round_over:
+            now.mark.next = now.mark + 1
+        if steps.act:
+            connected.next = connection.state == OPEN
+        if steps.review:
+            if news.asked and (queueing[STAMP_BITS] or not connected):
+                now.base.next = derived.round_trip
+            if not connected:
+                now.level.next = top
+                now.mark.next = ring.head[width:]
+            elif news.due and derived.flight != 0 and recovery.allowed != 0:
+                if now.level > HALVING:
+                    now.level.next = now.level - HALVING
+                elif now.level != 0:
+                    now.level.next = now.level - 1
+            elif news.closed and derived.flight != 0:
+                if now.level > one_frame:
+                    now.level.next = now.level - 1
+            elif news.asked and news.advanced and round_over:
+                now.mark.next = ring.send
+                if excess[len(now.level)]:
+                    now.level.next = now.level + 1
+                elif excess >= HALVING:
+                    now.level.next = now.level - HALVING
+                elif excess != 0:
+                    now.level.next = now.level - 1
+
+    return quantise, look_up, open_window, measure, steer

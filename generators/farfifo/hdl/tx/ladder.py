@@ -1,0 +1,39 @@
+"""The congestion windows that a sender can have, and the queueing delay at which each is its fair share."""
+
+from math import sqrt
+from typing import NamedTuple
+
+from farfifo.hdl.peers.clock import TICK_BITS
+
+TICK_US = 2**TICK_BITS / 156.25
+"""At 10G. A slower link has a slower clock, and the delays scale with it."""
+
+FLOOR_US = 10
+SLOPE_US = 100
+PAUSE_BITS = (10, 9, 8, 7)
+"""The lowest rungs send one frame, and then pause for 2 to this power ticks."""
+
+
+class Rung(NamedTuple):
+    """Up to `frames` in flight, while the queueing delay is at most `delay` ticks."""
+
+    frames: int
+    delay: float
+
+
+def ladder(blocks: int) -> list[Rung]:
+    """From the smallest window to `blocks` frames: every size up to 8, then four sizes per doubling."""
+    sizes = [1]
+    while sizes[-1] < blocks:
+        sizes.append(min(blocks, sizes[-1] + max(1, 1 << max(0, sizes[-1].bit_length() - 3))))
+    # A pause stretches a round trip that is near SLOPE_US whenever pausing is called for.
+    fractions = [SLOPE_US / (SLOPE_US + 2**bits * TICK_US) for bits in PAUSE_BITS]
+    return [
+        Rung(max(1, int(window)), (FLOOR_US + SLOPE_US * (1 / sqrt(window) - 1 / sqrt(blocks))) / TICK_US)
+        for window in [*fractions, *sizes]
+    ]
+
+
+def fair_level(rungs: list[Rung], delay: float) -> int:
+    """The highest rung that tolerates `delay`."""
+    return max((level for level, rung in enumerate(rungs) if delay <= rung.delay), default=0)

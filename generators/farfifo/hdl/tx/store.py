@@ -1,0 +1,71 @@
+"""Store: from the send queue into blocks of the send buffer."""
+
+from myhdl import always, always_comb, block
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.hdl.lib.buffer import BufferWrite
+from farfifo.hdl.lib.pool import Pool
+from farfifo.hdl.lib.signals import Instances, Wire, bit
+from farfifo.hdl.peers.interfaces import Eviction, Lookup
+from farfifo.hdl.tx.copy import Copying, copy
+from farfifo.hdl.tx.interfaces import Destination, Job, Note, Sealed, Words
+from farfifo.hdl.tx.locate import locate
+from farfifo.hdl.tx.plan import Planning, plan
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The stage as a core of its own."""
+    return {
+        **{name: bit() for name in ("clk", "rst", "stray", "empty")},
+        "words": Words(),
+        "notes": Note(config),
+        "lookup": Lookup(config),
+        "eviction": Eviction(config),
+        "blocks": Pool(config.tx_blocks),
+        "write": BufferWrite(config.tx_blocks, wire.frame_words(config.mtu), 64),
+        "sealed": Sealed(config),
+        "config": config,
+    }
+
+
+@block
+def store(
+    clk: Wire,
+    rst: Wire,
+    words: Words,
+    notes: Note,
+    lookup: Lookup,
+    eviction: Eviction,
+    blocks: Pool,
+    write: BufferWrite,
+    sealed: Sealed,
+    stray: Wire,
+    empty: Wire,
+    config: Config,
+) -> Instances:
+    """Every message ends up in exactly one `sealed` block, in order for each peer.
+
+    `stray` pulses for each word outside any message. `empty`: no message is in the queue or in any block.
+    """
+    destination, job, planning = Destination(config), Job(config), Planning()
+    copying = Copying(planning.unopened, stray)
+    all_blocks, all_free = config.tx_blocks, bit()
+
+    @always_comb
+    def connect() -> None:
+        planning.more.next = notes.valid
+        eviction.drained.next = planning.settled and not copying.sealing
+        empty.next = all_free and copying.idle and not words.valid
+
+    @always(clk.posedge)
+    def watch() -> None:
+        all_free.next = blocks.free == all_blocks and not blocks.spare.ready
+
+    return (
+        connect,
+        watch,
+        locate(clk, rst, notes, lookup, eviction, destination, config),
+        plan(clk, rst, destination, blocks, eviction, planning, job, config),
+        copy(clk, rst, words, job, blocks.spare, copying, write, sealed, config),
+    )

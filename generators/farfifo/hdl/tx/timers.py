@@ -1,0 +1,108 @@
+"""The sender's two timers for each peer: when to resend, and when to give up."""
+
+from myhdl import always, always_comb, block, concat
+
+from farfifo.config import Config
+from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.peers.clock import BEATS_PER_TIMEOUT, PROBE_TIMEOUTS, TICK_BITS, Time, timeout_ticks
+from farfifo.hdl.tx.ladder import PAUSE_BITS
+from farfifo.hdl.tx.state import CLOSED, OPEN, STAMP_BITS, Desk
+
+FIRST_DELAY = 512
+"""Ticks to wait before the round trip is known."""
+
+MARGIN = 64
+"""Fewest ticks to wait after that."""
+
+
+@block
+def timers(clk: Wire, desk: Desk, time: Time, judging: Wire, config: Config) -> Instances:
+    """Sets `news.due` and `news.given_up` on `judging`, in a visit of the sweeper. Also paces the lowest windows."""
+    now, stored, steps, news, derived = (
+        desk.now.timers,
+        desk.stored.timers,
+        desk.steps,
+        desk.news,
+        desk.derived,
+    )
+    connection, recovery, congestion, turn = (
+        desk.now.connection,
+        desk.now.recovery,
+        desk.now.congestion,
+        desk.now.turn,
+    )
+    ring, tick, heard = desk.now.ring, desk.causes.tick, desk.causes.heard
+    width, pointer_bits = len(now.active), len(ring.send)
+    full = timeout_ticks(config)
+    # A closed window is probed twice per timeout, so that even one retry is enough to hear the excuse.
+    half, probe_period = full // 2, PROBE_TIMEOUTS * full
+    patience_beats = config.retries * BEATS_PER_TIMEOUT
+    rung_count = len(PAUSE_BITS)
+    longest_pause = PAUSE_BITS[0]
+    age, pauses = word(width), word(width)
+    beat, silence = word(len(now.progressed)), word(len(now.progressed))
+    beat_patience = word(len(connection.patience))
+    doubled = word(max(width, STAMP_BITS + 1) + 1)
+    waiting, shut, awaited, overdue, restart = (bit() for _ in range(5))
+
+    @always_comb
+    def judge_age() -> None:
+        doubled.next = concat(derived.round_trip, False) | MARGIN
+        pauses.next = age >> (longest_pause - congestion.level[2:])
+        if connection.state == OPEN:
+            beat_patience.next = connection.patience
+        else:
+            beat_patience.next = 0
+        if connection.failing:
+            overdue.next = age >= probe_period
+        else:
+            overdue.next = age >= now.delay or age >= full or (shut and age >= half)
+
+    @always(clk.posedge)
+    def measure() -> None:
+        derived.tick.next = time.now[len(time.now) : TICK_BITS] >> concat(connection.patience, False)
+        beat.next = time.beats >> concat(beat_patience, False)
+        age.next = derived.tick[width:] - now.active
+        silence.next = beat - now.progressed
+        derived.round_trip.next = derived.tick[STAMP_BITS:] - heard.stamp
+        derived.paused.next = congestion.level < rung_count and pauses == 0
+        waiting.next = derived.holding or (connection.state != OPEN and connection.state != CLOSED)
+        shut.next = connection.state == OPEN and recovery.allowed == 0
+        # With the cursor at the head nothing is in the network, so there is no answer to wait for.
+        awaited.next = connection.state != OPEN or shut or recovery.cursor != ring.head[pointer_bits:]
+        if judging:
+            news.due.next = tick.granted and now.running and overdue and awaited and not turn.listed
+            news.given_up.next = (
+                tick.granted and now.running and not connection.failing and silence >= patience_beats
+            )
+
+    @always(clk.posedge)
+    def keep() -> None:
+        if steps.load:
+            now.active.next = stored.active
+            now.delay.next = stored.delay
+            now.progressed.next = stored.progressed
+            now.running.next = stored.running
+        if steps.start:
+            restart.next = not now.running
+        if steps.sent_data or steps.sent_control or (steps.review and (news.advanced or news.given_up)):
+            now.active.next = derived.tick[width:]
+        if steps.act:
+            if connection.state == OPEN:
+                restart.next = restart or news.advanced or news.closed or news.disowned
+            else:
+                restart.next = restart or news.acked
+            if connection.state == CLOSED or news.disowned or news.offered:
+                now.delay.next = FIRST_DELAY
+            elif news.due and not now.delay[width - 1]:
+                now.delay.next = now.delay << 1
+            elif news.asked and (news.advanced or connection.state != OPEN):
+                now.delay.next = doubled[width:]
+                if doubled[len(doubled) : width] != 0:
+                    now.delay.next[width - 1] = True
+        if steps.decide:
+            now.running.next = waiting
+            if restart:
+                now.progressed.next = beat
+
+    return judge_age, measure, keep

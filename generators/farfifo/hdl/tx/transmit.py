@@ -1,0 +1,76 @@
+"""The sending side, from the user's queues to the arbiter."""
+
+from myhdl import always_comb, block
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.hdl.events import Events
+from farfifo.hdl.lib.buffer import BufferWrite, Place, buffer
+from farfifo.hdl.lib.fifo import fifo
+from farfifo.hdl.lib.pool import Pool, pool
+from farfifo.hdl.lib.signals import Instances, Wire, word
+from farfifo.hdl.peers.clock import Time
+from farfifo.hdl.peers.table import Sides
+from farfifo.hdl.queues import Inside
+from farfifo.hdl.tx.interfaces import Retired, Sealed
+from farfifo.hdl.tx.release import Readers, release
+from farfifo.hdl.tx.sender import sender
+from farfifo.hdl.tx.store import store
+
+
+@block
+def transmit(
+    clk: Wire,
+    rst: Wire,
+    time: Time,
+    inside: Inside,
+    sides: Sides,
+    nearly_free: Wire,
+    readers: Readers,
+    events: Events,
+    config: Config,
+) -> Instances:
+    """A block goes from the pool through store, the sender and release, and back to the pool."""
+    count, size = config.tx_blocks, wire.frame_words(config.mtu)
+    blocks, sealed, retiring, retired = Pool(count), Sealed(config), Retired(config), Retired(config)
+    write, read, stored = BufferWrite(count, size, 64), Place(count, size), word(64)
+
+    @always_comb
+    def widen() -> None:
+        readers.framer.data.next = stored
+
+    eviction, outgoing = sides.eviction, readers.upcoming
+    return (
+        widen,
+        pool(clk, rst, blocks, count),
+        buffer(clk, write, read, stored, count, size),
+        store(
+            clk,
+            rst,
+            inside.words,
+            inside.notes,
+            sides.lookup,
+            eviction,
+            blocks,
+            write,
+            sealed,
+            events.stray,
+            inside.empty,
+            config,
+        ),
+        sender(
+            clk,
+            rst,
+            time,
+            eviction,
+            sides.to_sender,
+            sealed,
+            nearly_free,
+            outgoing,
+            retiring,
+            events.sender,
+            config,
+        ),
+        fifo(clk, rst, retiring, retired, count, never_full=True),
+        release(clk, rst, retired, readers, read, blocks.freed, inside.fail, config),
+    )
