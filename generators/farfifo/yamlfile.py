@@ -72,7 +72,8 @@ def _explain(problem: Mapping[str, Any], schema: dict[str, Any]) -> str:
     if problem["type"] in ("extra_forbidden", "invalid_key"):
         known = [name for node in _nodes(schema, location[:-1]) for name in node.get("properties", ())]
         nearest = get_close_matches(str(location[-1]).lower(), known, n=1, cutoff=0)
-        return f"unknown key {key} (set to {value!r}); did you mean {nearest[0]}? The keys are {', '.join(known)}"
+        hint = f"did you mean {nearest[0]}? The keys are {', '.join(known)}"
+        return f"unknown key {key} (set to {value!r}); {hint}"
     if problem["type"] == "missing":
         return f"{key} is missing"
     if problem["type"] == "model_type":

@@ -66,7 +66,7 @@ def _name(signal: Wire | list[Wire]) -> str:
 
 
 def _register(signal: Wire | list[Wire]) -> str | None:
-    """The register that a clocked process first stores into. A synchroniser declares its own, behind a wire."""
+    """The register that a clocked process sets. A synchroniser declares its own, behind a wire."""
     driven = "reg" if isinstance(signal, list) else signal._driven
     return {"reg": _name(signal), "wire": _name(signal) + FIRST_STAGE_SUFFIX}.get(driven)
 

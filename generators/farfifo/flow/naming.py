@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any
 
+from myhdl import EnumItemType
 from myhdl._block import _Block
 
 from farfifo.hdl.lib.signals import Wire
@@ -43,7 +44,8 @@ def name_contents(
 ) -> None:
     """Gives the ports their names, and moves signals, memories and process labels out of each other's way."""
     processes = [tree for tree in trees if hasattr(tree, "vardict")]
-    variables = [name for process in processes for name in process.vardict]
+    suffix = "" if hdl == "Verilog" else "_v"
+    variables = [name + suffix for process in processes for name in process.vardict]
     names = Namespace([top, *ports, *variables])
     port_ids = {id(signal) for signal in ports.values()}
     for name, signal in ports.items():
@@ -60,6 +62,12 @@ def name_contents(
                 )
     for process in processes:
         process.name = names.claim(process.name)
+    if hdl == "VHDL":
+        states = [signal for signal in signals if isinstance(signal.val, EnumItemType)]
+        for enum, signal in {signal.val._type: signal for signal in states}.items():
+            enum.__dict__["_name"] = names.claim(f"{signal._name}_type")
+            for key in enum._names:
+                getattr(enum, key)._name = names.claim(key)
 
 
 def _rename(signal: Wire, name: str, hdl: str) -> None:

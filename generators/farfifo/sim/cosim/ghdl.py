@@ -1,6 +1,6 @@
 """A block's generated VHDL under GHDL, tied to the block's own MyHDL signals.
 
-MyHDL has no link to GHDL, so a shell entity trades one line of bits per delta cycle over its standard streams.
+MyHDL has no link to GHDL, so a shell entity trades a line of bits per delta cycle on its standard streams.
 """
 
 import os

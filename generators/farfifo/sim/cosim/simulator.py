@@ -2,14 +2,18 @@
 
 import os
 from pathlib import Path
-from types import GeneratorType
+from types import GeneratorType, SimpleNamespace
 from typing import Any, Self
 
 from myhdl import Simulation, _simulator
+from myhdl._block import _Block
+from myhdl._getHierarchy import _getHierarchy
+from myhdl._traceSignals import _writeVcdHeader, _writeVcdSigs
 from myhdl._util import _flatten
 from myhdl._Waiter import _Waiter
 
 from farfifo.flow.convert import Block, convert
+from farfifo.flow.naming import name_instances
 from farfifo.flow.ports import flatten
 from farfifo.hdl.lib.signals import Instances
 from farfifo.sim.cosim import ghdl, icarus
@@ -18,7 +22,10 @@ BACKENDS = ("myhdl", "icarus", "ghdl")
 
 
 class Simulator:
-    """Runs benches on MyHDL's simulator ("myhdl"), the generated Verilog ("icarus") or VHDL ("ghdl")."""
+    """Runs benches on MyHDL's simulator ("myhdl"), the generated Verilog ("icarus") or VHDL ("ghdl").
+
+    MyHDL puts all waveforms in the file `vcd`. The others add a file for each further design: `name_2.vcd`.
+    """
 
     def __init__(self, backend: str = "myhdl", vcd: Path | str | None = None) -> None:
         if backend not in BACKENDS:
@@ -26,23 +33,29 @@ class Simulator:
         self.backend = backend
         self._vcd = Path(vcd) if vcd else None
         self._idle: list[Any] = []
+        self._built = 0
 
     def build(self, block: Block, /, **arguments: object) -> Instances:
         """An instance of `block` for `run`. The signals and interfaces among `arguments` are its ports."""
         if self.backend == "myhdl":
             return block(**arguments)
-        signals = flatten(arguments)
+        signals, vcd = flatten(arguments), self._vcd
+        self._built += 1
+        if vcd and self._built > 1:
+            vcd = vcd.with_stem(f"{vcd.stem}_{self._built}")
         if self.backend == "icarus":
-            instance = icarus.cosimulate(convert(block, arguments), signals, self._vcd)
+            instance = icarus.cosimulate(convert(block, arguments), signals, vcd)
         else:
-            instance = ghdl.cosimulate(convert(block, arguments, language="vhdl"), signals, self._vcd)
+            instance = ghdl.cosimulate(convert(block, arguments, language="vhdl"), signals, vcd)
         self._idle.append(instance)
         return instance
 
     def run(self, *parts: Instances) -> None:
-        """Runs instances and generators until one raises `StopSimulation`, after which signals start afresh."""
+        """Runs instances and generators until one raises `StopSimulation`. Signals then start afresh."""
         flat = _flatten(*parts)
         self._idle = [instance for instance in self._idle if instance not in flat]
+        if self._vcd and self.backend == "myhdl":
+            _trace([part for part in flat if isinstance(part, _Block)], self._vcd)
         # MyHDL guesses from a generator's source what it waits for, and overlooks `yield from`.
         simulation = Simulation(
             *(_Waiter(part) if isinstance(part, GeneratorType) else part for part in flat)
@@ -68,3 +81,12 @@ class Simulator:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _trace(instances: list[Instances], path: Path) -> None:
+    """As `myhdl.traceSignals`, which takes only one instance. The simulation closes the file."""
+    top = SimpleNamespace(subs=instances, sigdict={}, memdict={})
+    name_instances(top)
+    _simulator._tracing, _simulator._tf = 1, path.open("w")
+    _writeVcdHeader(_simulator._tf, "1ps")
+    _writeVcdSigs(_simulator._tf, _getHierarchy("bench", top).hierarchy, tracelists=False)

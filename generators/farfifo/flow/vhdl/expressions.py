@@ -1,0 +1,330 @@
+"""Python expressions as VHDL with the same value: each is worked out in as many bits as its range needs."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from myhdl import EnumItemType, SignalType, concat, intbv
+from myhdl._extractHierarchy import _getMemInfo
+from myhdl._ShadowSignal import _SliceSignal
+
+Span = tuple[int, int]
+"""The least and the greatest value."""
+
+_INTEGER = (-(2**31), 2**31 - 1)
+_ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_DIVISION = {ast.FloorDiv: "/", ast.Mod: "mod"}
+_BITWISE = {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
+_COMPARISONS = {ast.Eq: "=", ast.NotEq: "/=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+
+
+def width(span: Span) -> int:
+    """Bits that hold a span, in two's complement if it has negative values."""
+    low, high = span
+    return max(1, high.bit_length()) if low >= 0 else max(~low, high).bit_length() + 1
+
+
+def vhdl_type(value: Any) -> str:
+    """The type of a variable that holds values like `value`."""
+    value = value.val if isinstance(value, SignalType) else value
+    if isinstance(value, EnumItemType):
+        return str(value._type._name)
+    if isinstance(value, intbv):
+        return f"{'signed' if value.min < 0 else 'unsigned'}({len(value) - 1} downto 0)"
+    return "std_logic" if isinstance(value, bool) else "integer"
+
+
+class Expressions:
+    """The expressions of one process or function. `variables` maps each Python name to (VHDL name, sample)."""
+
+    def __init__(self, tree: Any, variables: dict[str, tuple[str, Any]]) -> None:
+        self._variables = variables
+        self._scope = tree.symdict | {name: sample for name, (_, sample) in variables.items()}
+        self._where = tree.name
+
+    def like(self, node: Any, sample: Any) -> str:
+        """`node` in the type of `sample`, cut or extended to fit."""
+        kind = vhdl_type(sample)
+        if kind == "std_logic":
+            return self.bit(node)
+        if kind == "integer":
+            return self.integer(node)
+        if kind.startswith("unsigned("):
+            return self.unsigned(node, len(sample))
+        if kind.startswith("signed("):
+            return f"signed({self.unsigned(node, len(sample))})"
+        return str(self.constant(node)._name) if self.is_constant(node) else self.place(node)[0]
+
+    def is_constant(self, node: Any) -> bool:
+        """Whether elaboration has fixed the value."""
+        if isinstance(node, ast.Name):
+            return node.id not in self._variables and not isinstance(
+                self._scope.get(node.id), SignalType | list
+            )
+        return self._calls(node, len) or all(map(self.is_constant, ast.iter_child_nodes(node)))
+
+    def constant(self, node: Any) -> Any:
+        """The value that elaboration has fixed."""
+        return eval(compile(ast.fix_missing_locations(ast.Expression(node)), "<hdl>", "eval"), self._scope)
+
+    def place(self, node: Any) -> tuple[str, Any]:
+        """A signal, variable, memory word, slice or bit: its text, and a sample of its values."""
+        if isinstance(node, ast.Attribute):
+            return self.place(node.value)
+        if isinstance(node, ast.Name):
+            found = self._scope[node.id]
+            if node.id in self._variables:
+                return self._variables[node.id]
+            return (_getMemInfo(found).name, found) if isinstance(found, list) else (found._name, found.val)
+        if not isinstance(node, ast.Subscript):
+            raise self._unsupported(node)
+        text, whole = self.place(node.value)
+        if isinstance(whole, list):
+            return f"{text}({self.integer(node.slice)})", whole[0].val
+        offset = 0
+        if isinstance(part := self._scope.get(getattr(node.value, "id", None)), _SliceSignal):
+            # A slice keeps its parent's bit numbers in VHDL.
+            text, offset = part._sig._name, part._right
+        if not isinstance(node.slice, ast.Slice):
+            return f"{text}({self.integer(node.slice)}{f' + {offset}' if offset else ''})", False
+        high = self.constant(node.slice.lower) if node.slice.lower else len(whole)
+        low = self.constant(node.slice.upper) if node.slice.upper else 0
+        text = f"{text}({offset + high - 1} downto {offset + low})"
+        is_signed_value = whole.min < 0 and isinstance(node.ctx, ast.Load)
+        return f"unsigned({text})" if is_signed_value else text, intbv(0)[high - low :]
+
+    def truth(self, node: Any) -> str:
+        """`node` as a boolean."""
+        if self.is_constant(node):
+            return "true" if self.constant(node) else "false"
+        if isinstance(node, ast.BoolOp):
+            return f"({f' {type(node.op).__name__.lower()} '.join(map(self.truth, node.values))})"
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return f"(not {self.truth(node.operand)})"
+        if isinstance(node, ast.Compare):
+            return self._compare(node.left, _COMPARISONS[type(node.ops[0])], node.comparators[0])
+        if self._calls(node, bool):
+            return self.truth(node.args[0])
+        if self._is_bit(node):
+            return f"({self.bit(node)} = '1')"
+        return f"({self.unsigned(node, width(self._span(node)))} /= 0)"
+
+    def bit(self, node: Any) -> str:
+        """`node`, which is 0 or 1, as a std_logic."""
+        if self.is_constant(node):
+            return f"std_logic'('{int(self.constant(node))}')"
+        if self._is_bit(node):
+            return self._value(node)[0]
+        if (
+            isinstance(node, ast.BinOp)
+            and type(node.op) in _BITWISE
+            and self._are_flags(node.left, node.right)
+        ):
+            return f"({self.bit(node.left)} {_BITWISE[type(node.op)]} {self.bit(node.right)})"
+        if isinstance(node, ast.IfExp):
+            return f"tern_op({self.truth(node.test)}, {self.bit(node.body)}, {self.bit(node.orelse)})"
+        return f"stdl({self.truth(node)})"
+
+    def integer(self, node: Any) -> str:
+        """`node` as an integer."""
+        if self.is_constant(node):
+            number = int(self.constant(node))
+            return str(number) if number >= 0 else f"({number})"
+        if self._calls(node, int):
+            return self.integer(node.args[0])
+        if self._is_value(node) and vhdl_type(self._value(node)[1]) == "integer":
+            return self._value(node)[0]
+        if isinstance(node, ast.BinOp) and (operator := (_ARITHMETIC | _DIVISION).get(type(node.op))):
+            return f"({self.integer(node.left)} {operator} {self.integer(node.right)})"
+        return f"to_integer({self._exact(node, self._span(node))})"
+
+    def unsigned(self, node: Any, bits: int) -> str:
+        """The low `bits` bits of `node`."""
+        if self.is_constant(node):
+            number = _number(self.constant(node)) % (1 << bits)
+            return (
+                f"to_unsigned({number}, {bits})"
+                if number <= _INTEGER[1]
+                else f'unsigned\'({bits}x"{number:x}")'
+            )
+        if self._is_value(node):
+            text, sample = self._value(node)
+            kind = vhdl_type(sample)
+            if kind == "std_logic":
+                return f"to_unsigned({text}, {bits})"
+            if kind == "integer":
+                return _extend(f"to_signed({text}, 32)", _INTEGER, bits)
+            return _extend(text, self._span(node), bits)
+        if isinstance(node, ast.BinOp):
+            return self._binary(node, bits)
+        if isinstance(node, ast.IfExp):
+            body, orelse = self.unsigned(node.body, bits), self.unsigned(node.orelse, bits)
+            return f"tern_op({self.truth(node.test)}, {body}, {orelse})"
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+            return f"(0 - {self.unsigned(node.operand, bits)})"
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+            own = min(bits, self._size(node.operand) or bits)
+            return _extend(f"(not {self.unsigned(node.operand, own)})", (0, (1 << own) - 1), bits)
+        if self._calls(node, concat):
+            parts = [
+                self.bit(a) if self._is_bit(a) else self.unsigned(a, self._size(a) or 1) for a in node.args
+            ]
+            return _extend(f"unsigned'({' & '.join(parts)})", self._span(node), bits)
+        if self._calls(node, int):
+            return self.unsigned(node.args[0], bits)
+        if _is_signed_call(node):
+            return _extend(f"signed({self._value(node.func.value)[0]})", self._span(node), bits)
+        if self._span(node) == (0, 1):
+            return f"to_unsigned({self.truth(node)}, {bits})"
+        raise self._unsupported(node)
+
+    def _binary(self, node: ast.BinOp, bits: int) -> str:
+        kind = type(node.op)
+        if operator := (_ARITHMETIC | _BITWISE).get(kind):
+            text = f"({self.unsigned(node.left, bits)} {operator} {self.unsigned(node.right, bits)})"
+            return f"resize({text}, {bits})" if kind is ast.Mult else text
+        if kind is ast.LShift:
+            return f"shift_left({self.unsigned(node.left, bits)}, {self.integer(node.right)})"
+        span = self._span(node.left)
+        if kind is ast.RShift:
+            return _extend(
+                f"shift_right({self._exact(node.left, span)}, {self.integer(node.right)})", span, bits
+            )
+        span = _union(span, self._span(node.right))
+        text = f"({self._exact(node.left, span)} {_DIVISION[kind]} {self._exact(node.right, span)})"
+        return _extend(text, span, bits)
+
+    def _compare(self, left: Any, operator: str, right: Any) -> str:
+        if self._is_value(left):
+            text, sample = self._value(left)
+            if isinstance(sample, EnumItemType):
+                return f"({text} {operator} {self.like(right, sample)})"
+            if (
+                isinstance(sample, intbv)
+                and self.is_constant(right)
+                and 0 <= self.constant(right) <= _INTEGER[1]
+            ):
+                return f"({text} {operator} {self.integer(right)})"
+        if self._is_bit(left) and self._are_flags(right):
+            return f"({self.bit(left)} {operator} {self.bit(right)})"
+        span = _union(self._span(left), self._span(right))
+        return f"({self._exact(left, span)} {operator} {self._exact(right, span)})"
+
+    def _exact(self, node: Any, span: Span) -> str:
+        text = self.unsigned(node, width(span))
+        return f"signed({text})" if span[0] < 0 else text
+
+    def _span(self, node: Any) -> Span:
+        if self.is_constant(node):
+            return (_number(self.constant(node)),) * 2
+        if size := self._size(node):
+            return 0, (1 << size) - 1
+        if self._is_value(node):
+            sample = self._value(node)[1]
+            return (
+                (0, 1)
+                if isinstance(sample, bool)
+                else _signed(len(sample) if isinstance(sample, intbv) else 32)
+            )
+        if _is_signed_call(node):
+            return _signed(len(self._value(node.func.value)[1]))
+        if self._calls(node, int):
+            return self._span(node.args[0])
+        if isinstance(node, ast.IfExp):
+            return _union(self._span(node.body), self._span(node.orelse))
+        if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
+            low, high = self._span(node.operand)
+            return (~high, ~low) if isinstance(node.op, ast.Invert) else (-high, -low)
+        if isinstance(node, ast.BinOp):
+            return _binary_span(type(node.op), self._span(node.left), self._span(node.right))
+        if isinstance(node, ast.BoolOp | ast.Compare | ast.UnaryOp) or self._calls(node, bool):
+            return 0, 1
+        raise self._unsupported(node)
+
+    def _size(self, node: Any) -> int:
+        """The length that MyHDL gives an unsigned value, or 0 if it gives none."""
+        if self.is_constant(node):
+            value = self.constant(node)
+            return len(value) if isinstance(value, str | intbv) else 0
+        if self._is_value(node):
+            sample = self._value(node)[1]
+            return len(sample) if isinstance(sample, intbv) and sample.min >= 0 else 0
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+            return self._size(node.operand)
+        return sum(self._size(part) or 1 for part in node.args) if self._calls(node, concat) else 0
+
+    def _value(self, node: Any) -> tuple[str, Any]:
+        if not isinstance(node, ast.Call):
+            return self.place(node)
+        tree: Any = getattr(node, "tree")  # noqa: B009
+        arguments = [
+            self.like(value, tree.symdict[name]) for value, name in zip(node.args, tree.argnames, strict=True)
+        ]
+        result = tree.returnObj
+        return f"{tree.name}({', '.join(arguments)})", result.val if isinstance(
+            result, SignalType
+        ) else result
+
+    def _is_value(self, node: Any) -> bool:
+        """Whether `node` has a VHDL type of its own: a place, or the call of a function."""
+        is_place = isinstance(node, ast.Name | ast.Subscript | ast.Attribute)
+        return (is_place or hasattr(node, "tree")) and not self.is_constant(node)
+
+    def _is_bit(self, node: Any) -> bool:
+        return self._is_value(node) and isinstance(self._value(node)[1], bool)
+
+    def _are_flags(self, *nodes: Any) -> bool:
+        return all(low >= 0 and high <= 1 for low, high in map(self._span, nodes))
+
+    def _calls(self, node: Any, function: object) -> bool:
+        return (
+            isinstance(node, ast.Call)
+            and isinstance(node.func, ast.Name)
+            and self.constant(node.func) is function
+        )
+
+    def _unsupported(self, node: Any) -> Exception:
+        return NotImplementedError(f"{self._where}: no VHDL for {ast.unparse(node)}")
+
+
+def functions_called(tree: Any) -> Iterator[Any]:
+    """MyHDL's analysis of each function that `tree` calls."""
+    return (node.tree for node in ast.walk(tree) if hasattr(node, "tree"))
+
+
+def _is_signed_call(node: Any) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "signed"
+
+
+def _number(value: Any) -> int:
+    return int(value, 2) if isinstance(value, str) else int(value)
+
+
+def _signed(bits: int) -> Span:
+    return -(1 << bits - 1), (1 << bits - 1) - 1
+
+
+def _union(*spans: Span) -> Span:
+    return min(low for low, _ in spans), max(high for _, high in spans)
+
+
+def _extend(text: str, span: Span, bits: int) -> str:
+    """The low `bits` bits of a vector that is as wide as `span`, and signed if `span` is."""
+    if span[0] < 0:
+        text = f"unsigned(resize({text}, {max(bits, width(span))}))"
+        return text if bits >= width(span) else f"resize({text}, {bits})"
+    return text if bits == width(span) else f"resize({text}, {bits})"
+
+
+def _binary_span(kind: type, left: Span, right: Span) -> Span:
+    if kind in _BITWISE:
+        both = _union(left, right)
+        return _signed(width(both)) if both[0] < 0 else (0, (1 << width(both)) - 1)
+    if kind is ast.Mod:
+        return 0, right[1]
+    if kind in (ast.RShift, ast.FloorDiv):
+        return _union(left, (0, 0))
+    if kind is ast.LShift:
+        right = (1 << max(right[0], 0), 1 << min(right[1], 1024))
+    corners = [a + b if kind is ast.Add else a - b if kind is ast.Sub else a * b for a in left for b in right]
+    return min(corners), max(corners)
