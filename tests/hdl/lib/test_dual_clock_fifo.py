@@ -109,7 +109,7 @@ def test_it_holds_exactly_its_depth_and_warns_in_time(simulator, depth, slack):
 @pytest.mark.parametrize(("depth", "user"), [(4, "reads"), (64, "writes")])
 @pytest.mark.parametrize("periods", PERIODS)
 def test_a_reset_of_one_side_leaves_no_stale_repeated_or_spliced_word(simulator, depth, periods, user):
-    """Each run of the writer numbers its words from 0, so each run of the reader must see the start of one."""
+    """Each run of the writer numbers its words from 0, so each of the reader's must see the start of one."""
     random, runs = Random(depth), [[]]
 
     def write(fifo):

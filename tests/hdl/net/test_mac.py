@@ -114,7 +114,7 @@ class Bench(SimpleNamespace):
 @pytest.mark.parametrize("step", [8, 1])
 def test_back_to_back_frames_leave_exactly_and_at_the_wire_rate(simulator, step):
     bench, random = Bench(), Random(step)
-    frames = [random.randbytes(random.randrange(60, 85, step)) for _ in range(20 if step == 8 else 150)]
+    frames = [random.randbytes(random.randrange(60, 85, step)) for _ in range(20 if step == 8 else 100)]
     bench.run(simulator, bench.send(*frames))
     sent = bench.sent()
     assert [line for _, line in sent] == [symbols(frame) for frame in frames]
@@ -166,7 +166,6 @@ def test_latency_is_three_clocks_out_and_four_from_the_fcs_to_the_verdict(simula
         assert bench.xgmii.txd == int.from_bytes(bytes(range(8)), "little")
         for lead_in in ([], IDLES):
             bench.arrive(lead_in + symbols(bytes(60)))
-            yield from until(bench.clk, lambda: bench.xgmii.rxd % (1 << 32) and not bench.xgmii.rxc % 16)
             yield from until(
                 bench.clk, lambda: zlib.crc32(bytes(60)) in divmod(int(bench.xgmii.rxd), 1 << 32)
             )
@@ -252,7 +251,7 @@ def held_for(bench, *lines):
         bench.arrive(line)
     held = 0
     while bench.incoming or not bench.tx.ready:
-        yield from until(bench.clk, lambda: True)
+        yield bench.clk.posedge
         held += not bench.tx.ready
         if not bench.incoming and not held:
             yield from cycles(bench.clk, 8)

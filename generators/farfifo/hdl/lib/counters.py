@@ -74,7 +74,7 @@ def counters(
 
 @block
 def _unary_tally(clk: Wire, rst: Wire, pulse: Wire, waiting: Wire, slot: int, shown: Wire) -> Instances:
-    """`shown` has a one for each pulse since the last turn on the clock after this turn, and is otherwise 0."""
+    """On the clock after its turn `shown` has a one for each pulse since the last, and otherwise none."""
     first = bit()
     rest = word(len(shown) - 1)
 

@@ -1,7 +1,8 @@
 """zlib's CRC-32, which is also Ethernet's, 64 bits per clock.
 
-The register holds the message's remainder *without* the customary 32 appended zeros. A word's top half then enters
-through one XOR gate per bit, and one circuit both makes and checks a CRC that shares a word with the data.
+The register holds the message's remainder *without* the customary 32 appended zeros. A word's top half then
+enters through one XOR gate per bit, and one circuit both makes and checks a CRC that shares a word with the
+data.
 """
 
 import zlib
@@ -32,10 +33,11 @@ def unwind(remainder: int, bits: int) -> int:
 
 @block
 def crc(clk: Wire, clear: Wire, enable: Wire, data: Wire, value: Wire, skipped: int = 0) -> Instances:
-    """One clock after each enabled word, `value` is the CRC of all bytes but the last four, XOR those four.
+    """A clock after each enabled word, `value` is the CRC of all bytes but the last four, XOR those four.
 
-    So a word with zeros on top gives the CRC to send, and a word with the received CRC on top gives 0 if it is right.
-    `clear` wins over `enable` and comes before the first word. The first `skipped` bytes are zero and do not count.
+    So a word with zeros on top gives the CRC to send, and a word with the received CRC on top gives 0 if it
+    is right. `clear` wins over `enable` and comes before the first word. The first `skipped` bytes are zero
+    and do not count.
     """
     start = unwind(ONES, 8 * (4 + skipped)) ^ ONES
 
@@ -103,7 +105,8 @@ endfunction
 
 always @(posedge $clk) begin
     if ($clear) $value <= 32'd$start;
-    else if ($enable) $value <= ${{value}}_times_x64({{$data[31:0], $value}}) ^ $data[63:32] ^ 32'h{step(0, 0):08x};
+    else if ($enable)
+        $value <= ${{value}}_times_x64({{$data[31:0], $value}}) ^ $data[63:32] ^ 32'd{step(0, 0)};
 end"""
 
 

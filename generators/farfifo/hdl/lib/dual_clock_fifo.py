@@ -39,15 +39,15 @@ def dual_clock_fifo(
     depth: int,
     slack: int = 0,
 ) -> Instances:
-    """Holds `depth` words, a power of two from 4; 16 or more carry one word per clock. Every output is a register.
+    """Holds `depth` words, a power of two from 4. From 16 up it carries one word per clock.
 
-    A word can be taken 4 clocks after it was written, or 5 above `LUT_RAM_DEPTH`, where the words are in block RAM.
-    `drained`, on `write_clk`, is low from the clock after a write until the reader has taken every word.
-    With `slack`, for a writer that cannot stop at once, every valid word is written, ready or not, and `sink.ready`
-    says that more than `slack` places are free.
+    Every output is a register. A word can be taken 4 clocks after it was written, or 5 above `LUT_RAM_DEPTH`,
+    where the words are in block RAM. `drained`, on `write_clk`, is low from the clock after a write until the
+    reader has taken every word. With `slack`, for a writer that cannot stop at once, every valid word is
+    written, ready or not, and `sink.ready` says that more than `slack` places are free.
 
-    The two resets come from one `reset_bridge`. `sink.ready` and `source.valid` are low from the clock after their
-    own side's reset rises, and no word written before a reset is shown after it.
+    The two resets come from one `reset_bridge`. `sink.ready` and `source.valid` are low from the clock after
+    their own side's reset rises, and no word written before a reset is shown after it.
     """
     if depth < 4 or depth & (depth - 1):
         raise ValueError(f"a dual-clock FIFO's depth is a power of two from 4, not {depth}")

@@ -12,10 +12,10 @@ HOLD_CYCLES = 8
 def reset_bridge(
     clk: Wire, rst: Wire, user_clk: Wire, user_rst: Wire, net_reset: Wire, user_reset: Wire
 ) -> Instances:
-    """Either input, held for `HOLD_CYCLES` of the slower clock, raises both outputs as `dual_clock_fifo` needs.
+    """Either input, held for `HOLD_CYCLES` of the slower clock, raises both outputs with an overlap.
 
-    `rst` and `net_reset` belong to `clk`, the other two to `user_clk`. The outputs are registers, and `user_reset`
-    is the last to fall. There is no feedback, so one reset also flushes any power-up state.
+    `rst` and `net_reset` belong to `clk`, the other two to `user_clk`. The outputs are registers, and
+    `user_reset` is the last to fall. There is no feedback, so one reset also flushes any power-up state.
     """
     user_asks = bit()
     user_asked = bit()

@@ -8,7 +8,7 @@ LUT_INPUTS = 6
 
 @dataclass(frozen=True)
 class XorNetwork:
-    """Two layers of XOR gates, each gate a mask. Terms select inputs; outputs select inputs and, above them, terms."""
+    """Two layers of XOR gates as masks. Terms select inputs; outputs select inputs and, above them, terms."""
 
     terms: tuple[int, ...]
     outputs: tuple[int, ...]
@@ -33,7 +33,7 @@ def share_terms(columns: Sequence[int], outputs: int) -> XorNetwork:
 
 
 def _grow(columns: Sequence[int], first: int) -> tuple[int, int, int]:
-    """The best one-LUT term found greedily from input `first`: two-input gates saved, its inputs, its users."""
+    """The best one-LUT term grown from input `first`: two-input gates saved, its inputs, its users."""
     term, rows = 1 << first, columns[first]
     best = (0, 0, 0)
     for gates in range(1, LUT_INPUTS):

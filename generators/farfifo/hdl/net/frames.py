@@ -1,4 +1,4 @@
-"""Ethernet frames between the MAC and its client: from the destination address up to, but without, the FCS."""
+"""Ethernet frames between the MAC and its client: from the destination address on, without the FCS."""
 
 from farfifo.hdl.lib.counters import Source
 from farfifo.hdl.lib.signals import Stream, bit, word
@@ -25,8 +25,8 @@ class RxFrames:
     """Frames as they arrive, one word on every clock from the first to `last`. They cannot wait.
 
     The top `empty` bytes of the last word are not the frame's. `done` pulses once per frame, two clocks after
-    `last`, with `good` high if the FCS and the length are right and the frame is no PAUSE. The next frame's first
-    word comes with `done` at the earliest.
+    `last`, with `good` high if the FCS and the length are right and the frame is no PAUSE. The next frame's
+    first word comes with `done` at the earliest.
     """
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class RxFrames:
 
 
 class MacEvents:
-    """One-clock pulses, but for the two byte amounts. Each frame pulses exactly one of its direction's signals."""
+    """Two amounts of bytes, and pulses. Each frame gives exactly one of its direction's pulses."""
 
     def __init__(self) -> None:
         self.tx_frames = bit()

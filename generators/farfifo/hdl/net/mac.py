@@ -39,10 +39,10 @@ def mac(
     events: MacEvents,
     config: Config,
 ) -> Instances:
-    """Sends and receives frames of 60 to `mtu` + 14 bytes at the full wire rate. `rst` lasts 4 clocks or more.
+    """Sends and receives frames of 60 to `mtu` + 14 bytes at the full wire rate.
 
-    PAUSE holds `tx.ready` low between frames. While `link_up` is low, frames to send are taken and discarded.
-    `mac_addr` serves only to recognise a PAUSE: the client filters addresses.
+    `rst` lasts 4 clocks or more. PAUSE holds `tx.ready` low between frames. While `link_up` is low, frames to
+    send are taken and discarded. `mac_addr` serves only to recognise a PAUSE: the client filters addresses.
     """
     is_pause, paused, local_fault = bit(), bit(), bit()
     return (

@@ -4,7 +4,7 @@ from myhdl import always, block, concat, modbv
 
 from farfifo.hdl.interfaces import Xgmii
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
-from farfifo.hdl.net.mac_symbols import LOCAL_FAULT, REMOTE_FAULT, SEQUENCE
+from farfifo.hdl.net.mac_symbols import LOCAL_FAULT, REMOTE_FAULT, SEQUENCE, lane
 
 QUIET_CLOCKS = 128 // 2
 
@@ -54,19 +54,20 @@ def mac_link_fault(clk: Wire, rst: Wire, xgmii: Xgmii, link_up: Wire, local_faul
             quiet.next = 0
             remote.next = False
 
-    low = _find_sequence(clk, xgmii.rxd(32, 0), xgmii.rxc(4, 0), low_seen, low_remote)
-    high = _find_sequence(clk, xgmii.rxd(64, 32), xgmii.rxc(8, 4), high_seen, high_remote)
+    low = _find_sequence(clk, xgmii, 0, low_seen, low_remote)
+    high = _find_sequence(clk, xgmii, 4, high_seen, high_remote)
     return track, low, high
 
 
 @block
-def _find_sequence(clk: Wire, data: Wire, control: Wire, seen: Wire, remote: Wire) -> Instances:
+def _find_sequence(clk: Wire, xgmii: Xgmii, first_lane: int, seen: Wire, remote: Wire) -> Instances:
+    head, code = xgmii.rxd(8 * first_lane + 24, 8 * first_lane), lane(xgmii.rxd, first_lane + 3)
+    control = xgmii.rxc(first_lane + 4, first_lane)
     local_code, remote_code = LOCAL_FAULT[3], REMOTE_FAULT[3]
 
     @always(clk.posedge)
     def find() -> None:
-        is_fault = bool(data[32:24] == local_code or data[32:24] == remote_code)  # noqa: PLR1714
-        seen.next = control == 1 and data[24:] == SEQUENCE and is_fault
-        remote.next = data[25]
+        seen.next = control == 1 and head == SEQUENCE and (code == local_code or code == remote_code)
+        remote.next = code == remote_code
 
     return find

@@ -26,7 +26,7 @@ def mac_pause(
     `paused` then lasts as long as the frame asks, or until the next PAUSE or a link fault.
     """
     own_address = ConcatSignal(*(lane(mac_addr, index) for index in range(6)))
-    group_address = word(48, int.from_bytes(PAUSE_ADDRESS, "little"))
+    group_address = int.from_bytes(PAUSE_ADDRESS, "little")
     type_and_opcode = int.from_bytes(TYPE_AND_OPCODE, "little")
     words_seen = word(3)
     is_own, is_group, is_control = bit(), bit(), bit()

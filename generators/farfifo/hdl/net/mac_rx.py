@@ -17,18 +17,20 @@ from farfifo.hdl.net.mac_symbols import LANES
 def mac_rx(
     clk: Wire, rst: Wire, xgmii: Xgmii, is_pause: Wire, rx: RxFrames, events: MacEvents, config: Config
 ) -> Instances:
-    """Strips preamble and FCS. A word is in `rx` 2 clocks after it was on `xgmii`, and `done` at most 4 after the FCS.
+    """Strips the preamble and the FCS, and judges each frame.
 
-    `is_pause` is read on the clock after `rx.last`.
+    A word is in `rx` 2 clocks after it was on `xgmii`, and `done` at most 4 after the FCS. `is_pause` is read
+    on the clock after `rx.last`.
     """
     aligned = Aligned()
-    between_frames, always_on = bit(), bit(True)
+    between_frames, in_frame = bit(), bit()
     remainder = word(32)
     ending, fcs_right, runt, giant = bit(), bit(), bit(), bit()
 
     @always_comb
     def find_gap() -> None:
         between_frames.next = not aligned.present[0]
+        in_frame.next = aligned.present[0]
 
     @always(clk.posedge)
     def strip() -> None:
@@ -71,7 +73,7 @@ def mac_rx(
 
     return (
         mac_rx_align(clk, rst, xgmii, aligned),
-        crc(clk, between_frames, always_on, aligned.data, remainder),
+        crc(clk, between_frames, in_frame, aligned.data, remainder),
         _check_fcs(clk, remainder, rx.empty, fcs_right),
         _check_length(clk, rx, runt, giant, config.mtu + HEADER_BYTES),
         find_gap,

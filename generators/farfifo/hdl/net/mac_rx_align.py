@@ -8,11 +8,12 @@ from farfifo.hdl.net.mac_symbols import LANES, SFD, START, TERMINATE, lane
 
 
 class Aligned:
-    """A word of a frame, FCS included. Any control character ends a frame, and a word without bytes precedes the next.
+    """A word of a frame, FCS included.
 
-    `present` has a one for each lane of the frame, and `coming` is its value in the next clock. The other lanes of
-    `data` are zero. From the clock after a frame's closing character, `bad_symbol` says that this was no terminate
-    or that the preamble was damaged.
+    Any control character ends a frame, and a word without bytes precedes the next. `present` has a one for
+    each lane of the frame, and `coming` is its value in the next clock. The other lanes of `data` are zero.
+    From the clock after a frame's closing character, `bad_symbol` says that this was no terminate or that the
+    preamble was damaged.
     """
 
     def __init__(self) -> None:
@@ -87,18 +88,19 @@ def mac_rx_align(clk: Wire, rst: Wire, xgmii: Xgmii, out: Aligned) -> Instances:
             receiving.next = False
             starting.next = False
 
-    keepers = [_keep(clk, lane(data, i), out.coming(i), out.lanes[i], looks[i]) for i in range(LANES)]
+    keepers = [_keep(clk, data, i, out.coming(i), out.lanes[i], looks[i]) for i in range(LANES)]
     return shift, find_end, follow, keepers
 
 
 @block
-def _keep(clk: Wire, data: Wire, wanted: Wire, out: Wire, like_terminate: Wire) -> Instances:
+def _keep(clk: Wire, whole: Wire, index: int, wanted: Wire, out: Wire, like_terminate: Wire) -> Instances:
+    data, low_bits = lane(whole, index), whole(8 * index + 2, 8 * index)
     # No other control character has the same two low bits.
-    low_bits = TERMINATE % 4
+    terminate_bits = TERMINATE % 4
 
     @always(clk.posedge)
     def keep() -> None:
-        like_terminate.next = data[2:] == low_bits
+        like_terminate.next = low_bits == terminate_bits
         if wanted:
             out.next = data
         else:

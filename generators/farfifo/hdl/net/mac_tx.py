@@ -34,7 +34,7 @@ def mac_tx(
     with_even_fcs, was_shifted = bit(), bit()
     upper_data, upper_control = word(32), word(4)
     whole, whole_control = word(64), word(8)
-    preamble = word(64, int.from_bytes(PREAMBLE, "little"))
+    preamble = int.from_bytes(PREAMBLE, "little")
 
     @always_comb
     def complete() -> None:
@@ -46,7 +46,7 @@ def mac_tx(
             whole.next = data
             whole_control.next = control
             if with_even_fcs:
-                whole.next = concat(data[64:32] | even_fcs, data[32:])
+                whole.next[64:32] = data[64:32] | even_fcs
 
     @always(clk.posedge)
     def drive() -> None:

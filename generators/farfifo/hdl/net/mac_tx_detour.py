@@ -1,7 +1,8 @@
 """The FCS of a frame of any length, from a CRC that has only one width.
 
-The CRC takes the frame with zeros up to 8n+4 bytes. Those zeros are then unwound, a byte per clock, while the frame
-waits in a delay line. This takes a quarter of the logic of eight CRC widths, and frames of 8n+4 bytes skip it.
+The CRC takes the frame with zeros up to 8n+4 bytes. Those zeros are then unwound, a byte per clock, while the
+frame waits in a delay line. This takes a quarter of the logic of eight CRC widths, and frames of 8n+4 bytes
+skip it.
 """
 
 from myhdl import always, always_comb, block, concat, modbv
@@ -21,8 +22,8 @@ def mac_tx_detour(
 ) -> Instances:
     """`out` is `beat`: at once, or `DELAY` clocks later while `active`.
 
-    The detour opens for a frame that needs it and closes at the next lull, so no mix of lengths loses wire time.
-    One clock after `out` has a delayed frame's end, the byte of `fcs` for lane `i` is byte `i % 4`.
+    The detour opens for a frame that needs it and closes at the next lull, so no mix of lengths loses wire
+    time. One clock after `out` has a delayed frame's end, the byte of `fcs` for lane `i` is byte `i % 4`.
     """
     width = sum(len(field) for field in vars(beat).values())
     line = word(width * DELAY)
@@ -67,7 +68,7 @@ def mac_tx_detour(
 
 @block
 def _unwind(clk: Wire, beat: Beat, padded_fcs: Wire, fcs: Wire) -> Instances:
-    """Takes `STEPS` byte steps: backwards through each zero, then plain rotations that put the bytes in their lanes."""
+    """Takes `STEPS` byte steps: back through each zero, then rotations that put the bytes in lane."""
     load = bit()
     steps = word(STEPS)
     zeros = word(3)

@@ -36,8 +36,9 @@ def mac_tx_pacer(
 ) -> Instances:
     """A word is in `beat` one clock after it moves, with `hash_it` high if the FCS needs it.
 
-    Gaps are 9 to 15 bytes and average 12: the deficit idle count. Frames that begin while the link is down are
-    taken and discarded. A client that stalls in mid-frame leaves a hole that is not hashed, so the FCS is wrong.
+    Gaps are 9 to 15 bytes and average 12: the deficit idle count. Frames that begin while the link is down
+    are taken and discarded. A client that stalls in mid-frame leaves a hole that is not hashed, so the FCS is
+    wrong.
     """
     # The byte at which the next frame would ideally start: bit 2 is its lane, and the rest the deficit.
     position = word(3)
