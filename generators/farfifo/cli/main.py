@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperGroup
 
 from farfifo import __version__
-from farfifo.cli import generate, register, report
+from farfifo.cli import bench, campaign, emulate, generate, register, report, sim
 from farfifo.errors import UserError
 
 
@@ -42,3 +42,7 @@ def main(
 app.command()(generate.generate)
 app.command()(register.register)
 app.command()(report.report)
+app.command()(sim.sim)
+app.command()(bench.bench)
+app.command()(campaign.campaign)
+app.command()(emulate.emulate)

@@ -1,0 +1,50 @@
+"""`farfifo campaign`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from farfifo.cli.sim import Threads
+from farfifo.errors import UserError
+
+
+def campaign(
+    scenarios: Annotated[int, typer.Option(min=1, max=1_000_000)] = 100,
+    configs: Annotated[int, typer.Option(min=1, help="Configurations to mix; each costs a compile.")] = 8,
+    seed: Annotated[int, typer.Option(min=0, max=1 << 40)] = 1,
+    jobs: Threads = None,
+    failures: Annotated[Path, typer.Option(help="Where to write the scenarios that fail.")] = Path(
+        "build/campaign"
+    ),
+) -> None:
+    """Run random scenarios with every kind of fault, and check the promise in each."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from farfifo.sim.cluster import campaign as runner
+
+    totals: Counter[str] = Counter()
+    broken = 0
+    runs = runner.campaign(seed, scenarios, configs, jobs)
+    for scenario, result in track(runs, "Scenarios", scenarios, console=Console(stderr=True), transient=True):
+        totals.update(
+            {
+                "node-clocks": result.nodes * result.clocks,
+                "events": len(scenario.events),
+                "connections": result.connections,
+                "messages taken": result.taken,
+                "messages delivered": result.delivered,
+            }
+        )
+        totals.update({f"failed: {reason}": count for reason, count in result.failed.items()})
+        if result.breach:
+            broken += 1
+            path = failures / f"{scenario.seed}.yaml"
+            scenario.save(path)
+            typer.echo(f"farfifo sim {path}\n    {result.breach}")
+    for name, count in {"scenarios": scenarios, **totals}.items():
+        typer.echo(f"{count:15,} {name}")
+    if broken:
+        raise UserError(f"the promise was broken in {broken} of {scenarios} scenarios")

@@ -1,0 +1,130 @@
+"""Which failures a scenario gives cause for. The checker takes any other for a broken promise."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from farfifo import wire
+from farfifo.sim.cluster.shared import ANY, NEW_CONNECTION
+from farfifo.sim.scenario import Event, Scenario
+from farfifo.wire import FailReason
+
+RECOVERY_TIMEOUTS = 20
+"""A peer that comes back is usable within this many timeouts."""
+
+_UNLIKELY = 1e-8
+_HANDSHAKE_FRAMES = 6
+_SILENCING = {
+    "reset",
+    "reset_network",
+    "reset_user",
+    "reconfigure",
+    "swap",
+    "die",
+    "outage",
+    "mute",
+    "deaf",
+    "unplug",
+}
+
+
+@dataclass(frozen=True)
+class Cause:
+    """From `start_us` on, messages taken up to `stop_us` may fail for `reason`."""
+
+    reason: int
+    sender: int = ANY
+    receiver: int = ANY
+    start_us: float = 0
+    stop_us: float = math.inf
+
+
+def frame_lifetime_us(scenario: Scenario) -> float:
+    """The longest that the network can keep a frame."""
+    network = scenario.network
+    queues = (1 + network.trunk) * 1024 * network.queue_kb / (8 * scenario.config.clock_mhz)
+    return network.delay_us + 2 * scenario.faults.reorder_us + queues
+
+
+def span_us(scenario: Scenario, event: Event) -> tuple[float, float]:
+    """When an event begins and ends. Loading an FPGA outlasts every frame, as the promise assumes."""
+    if event.kind == "die":
+        return event.at_us, math.inf
+    if event.kind in ("reconfigure", "swap"):
+        return event.at_us, event.at_us + max(event.for_us or 0, frame_lifetime_us(scenario))
+    if event.for_us is None and not event.kind.startswith(("reset", "clash")):
+        return event.at_us, scenario.end_us
+    return event.at_us, event.at_us + (event.for_us or 0)
+
+
+def incompatible(scenario: Scenario) -> set[tuple[int, int]]:
+    """The flows whose sender makes longer frames than the receiver takes."""
+    words = [wire.frame_words(scenario.board(node).config.mtu) for node in range(scenario.nodes)]
+    return {(sender, receiver) for sender, receiver in scenario.flows() if words[sender] > words[receiver]}
+
+
+def causes(scenario: Scenario) -> Iterator[Cause]:
+    """All but a peer's restart, which the checker follows for itself."""
+    partners = defaultdict(set)
+    for sender, receiver in scenario.flows():
+        partners[sender].add(receiver)
+        partners[receiver].add(sender)
+    for node, others in partners.items():
+        if len(others) > scenario.board(node).config.peers:
+            yield from (Cause(reason, sender=node) for reason in (FailReason.TABLE_FULL, NEW_CONNECTION))
+            for reason in (FailReason.PEER_RESTARTED, FailReason.NO_ANSWER, NEW_CONNECTION):
+                yield Cause(reason, receiver=node)
+    for sender, receiver in incompatible(scenario):
+        yield Cause(FailReason.INCOMPATIBLE, sender, receiver)
+    for event in scenario.events:
+        if event.kind == "swap":
+            yield Cause(FailReason.NO_ANSWER, receiver=event.node, start_us=event.at_us)
+    yield from _silences(scenario)
+
+
+def _silences(scenario: Scenario) -> Iterator[Cause]:
+    spans = defaultdict(list)
+    for event in scenario.events:
+        if event.kind in _SILENCING:
+            spans[event.node].append(span_us(scenario, event))
+    unlucky = _unlucky_attempts(scenario)
+    for sender in range(scenario.nodes):
+        config = scenario.board(sender).config
+        if config.mtu > scenario.network.mtu:
+            yield Cause(FailReason.NO_ANSWER, sender)
+        # What one exchange can take, and so the shortest gap between two silences that is sure to be noticed.
+        exchange = (unlucky + 1) * config.timeout_us + 2 * frame_lifetime_us(scenario)
+        needed = config.retries * config.timeout_us - exchange
+        if needed <= 0:
+            yield Cause(FailReason.NO_ANSWER, sender)
+            continue
+        recovery = (RECOVERY_TIMEOUTS + 4 * unlucky) * config.timeout_us + 2 * frame_lifetime_us(scenario)
+        for receiver in {ANY, *spans} - {sender}:
+            for start, stop in _merged(spans.get(sender, []) + spans.get(receiver, []), exchange):
+                if stop - start >= needed:
+                    yield Cause(FailReason.NO_ANSWER, sender, receiver, start + needed, stop + recovery)
+
+
+def _unlucky_attempts(scenario: Scenario) -> float:
+    """How many attempts in a row the random faults can plausibly spoil."""
+    faults = scenario.faults
+    survives = math.prod(1 - p for p in (faults.loss, faults.burst, faults.damage, faults.switch_damage))
+    spoiled = 1 - survives**_HANDSHAKE_FRAMES
+    if spoiled in (0, 1):
+        return math.inf if spoiled else 0
+    # On a quiet network one burst spoils an attempt with each of its frames.
+    bursts = (
+        math.ceil(math.log(_UNLIKELY, min(faults.burst * _HANDSHAKE_FRAMES, 0.99))) if faults.burst else 0
+    )
+    return math.log(_UNLIKELY, spoiled) + bursts * faults.burst_frames
+
+
+def _merged(spans: list[tuple[float, float]], gap: float) -> list[tuple[float, float]]:
+    merged: list[tuple[float, float]] = []
+    for start, stop in sorted(spans):
+        if merged and start <= merged[-1][1] + gap:
+            merged[-1] = merged[-1][0], max(merged[-1][1], stop)
+        else:
+            merged.append((start, stop))
+    return merged

@@ -1,0 +1,85 @@
+"""The end of a run: everything must drain, and traffic must flow again wherever it can."""
+
+from collections.abc import Iterator
+
+from farfifo.sim.cluster.causes import RECOVERY_TIMEOUTS, frame_lifetime_us, incompatible, span_us
+from farfifo.sim.cluster.cluster import Cluster
+from farfifo.sim.cluster.engine import BrokenPromise
+from farfifo.sim.scenario import Faults, Traffic
+from farfifo.wire import FailReason
+
+_STEP_CLOCKS = 2048
+_FUTILE_ROUNDS = 3
+"""One message may meet a connection that the receiver has forgotten, and the next a stale MAC address."""
+
+
+def settle(cluster: Cluster) -> Iterator[None]:
+    """Runs a cluster whose traffic has an end until all is accounted for, yielding after each step."""
+    scenario = cluster.scenario
+    ends = [span_us(scenario, event)[1] for event in scenario.events if event.kind != "die"]
+    yield from _wait(cluster, max(ends, default=0) - cluster.now_us)
+    yield from drain(cluster)
+    if scenario.events or cluster.flows["failed"].any():
+        cluster.set_faults(Faults())
+        yield from _resume(cluster)
+
+
+def drain(cluster: Cluster) -> Iterator[None]:
+    """Runs until every message is delivered or reported and every node is idle, yielding after each step."""
+    may_give_up = any(cause.reason == FailReason.NO_ANSWER for cause in cluster.causes)
+    patience = 4 * frame_lifetime_us(cluster.scenario) + max(
+        (RECOVERY_TIMEOUTS + (2 * board.config.retries if may_give_up else 10)) * board.config.timeout_us
+        for board in cluster.boards
+    )
+    progress, since = -1, cluster.now_us
+    while True:
+        cluster.run_until(cluster.clock + _STEP_CLOCKS)
+        yield
+        busy = [node for node, state in enumerate(cluster.engine.states) if not state.settled]
+        if not busy and not cluster.engine.outstanding():
+            return
+        moved = sum(cluster.flows[name].sum() for name in ("taken", "delivered", "failed"))
+        if moved != progress:
+            progress, since = moved, cluster.now_us
+        elif cluster.now_us - since > patience:
+            details = [cluster.engine.outstanding(), *(_describe(cluster, node) for node in busy[:4])]
+            raise BrokenPromise(
+                f"at {cluster.now_us:.3f} us, nothing had moved since {since:.3f} us: "
+                + "; ".join(filter(None, details))
+            )
+
+
+def _resume(cluster: Cluster) -> Iterator[None]:
+    waiting = {flow for flow in cluster.scenario.flows() if cluster.powered.issuperset(flow)}
+    waiting -= incompatible(cluster.scenario)
+    recovery = RECOVERY_TIMEOUTS * max(board.config.timeout_us for board in cluster.boards)
+    futile = 0
+    while waiting:
+        before = cluster.flows.copy()
+        for flow in sorted(waiting):
+            cluster.send(Traffic(pattern="one_way", nodes=list(flow), size=8, messages=1))
+        yield from drain(cluster)
+        arrived = {flow for flow in waiting if cluster.flows["delivered"][flow] > before["delivered"][flow]}
+        waiting -= arrived
+        futile = 0 if arrived else futile + 1
+        if futile == _FUTILE_ROUNDS:
+            sender, receiver = flow = min(waiting)
+            reason = (cluster.flows["failed"][flow] - before["failed"][flow]).argmax()
+            raise BrokenPromise(
+                f"at {cluster.now_us:.3f} us, long after the last fault, node {sender} "
+                f"still failed messages to node {receiver} with reason {reason}"
+            )
+        if (cluster.flows["failed"] > before["failed"])[..., FailReason.NO_ANSWER].any():
+            yield from _wait(cluster, recovery)
+
+
+def _wait(cluster: Cluster, microseconds: float) -> Iterator[None]:
+    end = cluster.clock + cluster.clocks(microseconds)
+    while cluster.clock < end:
+        cluster.run_until(min(end, cluster.clock + _STEP_CLOCKS))
+        yield
+
+
+def _describe(cluster: Cluster, node: int) -> str:
+    pins = ("running", "tx_valid", "tx_ready", "tx_idle", "rx_valid", "fail_valid")
+    return f"node {node} had " + " ".join(f"{name}={cluster.pin(node, name).value}" for name in pins)
