@@ -6,7 +6,21 @@ import typer
 from typer.core import TyperGroup
 
 from farfifo import __version__
-from farfifo.cli import bench, campaign, emulate, generate, register, report, sim
+from farfifo.cli import demo, (
+    bench,
+    campaign,
+    dissector,
+    emulate,
+    generate,
+    ping,
+    recv,
+    register,
+    report,
+    send,
+    sim,
+    soak,
+    stats,
+)
 from farfifo.errors import UserError
 
 
@@ -39,6 +53,7 @@ def main(
     """A FIFO whose other end is in another FPGA: reliable messaging over 10G Ethernet."""
 
 
+app.command()(demo.demo)
 app.command()(generate.generate)
 app.command()(register.register)
 app.command()(report.report)
@@ -46,3 +61,9 @@ app.command()(sim.sim)
 app.command()(bench.bench)
 app.command()(campaign.campaign)
 app.command()(emulate.emulate)
+app.command()(send.send)
+app.command()(recv.recv)
+app.command()(ping.ping)
+app.command()(stats.stats)
+app.command()(soak.soak)
+app.command()(dissector.dissector)

@@ -1,0 +1,112 @@
+"""The asyncio interface."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from math import inf
+from time import monotonic
+from typing import Self
+
+from farfifo.host.base import BaseHost, Taken
+from farfifo.host.messages import Batch, Data, Failure, Message
+from farfifo.host.settings import Settings
+
+
+class AsyncHost(BaseHost):
+    """As `Host`, on the running event loop. Use `asyncio.timeout`: a cancelled call loses nothing.
+
+    Peers get no answers while the loop is blocked, and in the end give up.
+    """
+
+    def __init__(self, address: str, settings: Settings | None = None) -> None:
+        self._loop = asyncio.get_running_loop()
+        super().__init__(address, settings)
+        self._changed = asyncio.Event()
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_at = inf
+        self._loop.add_reader(self._transport.socket, self._work)
+
+    async def send(self, address: str, data: Data, info: int = 0) -> None:
+        """As `Host.send`."""
+        await self.send_batch(address, [data], info)
+
+    async def send_batch(self, address: str, batch: Sequence[Data], info: int = 0) -> None:
+        """As `Host.send_batch`."""
+        await self._wait(lambda: self._engine.has_room(address))
+        self._engine.send(address, batch, info)
+        self._work()
+
+    async def receive(self) -> Message:
+        """As `Host.receive`."""
+        return await self._take(self._engine.inbox.take_one)
+
+    async def receive_batch(self) -> Batch:
+        """As `Host.receive_batch`."""
+        return await self._take(self._engine.inbox.take_batch)
+
+    async def _take(self, take: Callable[[], Taken]) -> Taken:
+        await self._wait(self._engine.inbox.__bool__)
+        taken = take()
+        if self._engine.window_reopened:
+            self._write()
+        return taken
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Message:
+        return await self.receive()
+
+    def failures(self) -> list[Failure]:
+        """As `Host.failures`."""
+        return self._engine.take_failures()
+
+    async def flush(self) -> None:
+        """As `Host.flush`."""
+        await self._wait(self._engine.idle)
+        self._raise_failures()
+
+    def close(self) -> None:
+        """As `Host.close`."""
+        if self._closed:
+            return
+        self._closed = True
+        self._loop.remove_reader(self._transport.socket)
+        if self._alarm:
+            self._alarm.cancel()
+        self._transport.socket.close()
+        self._engine.abandon()
+        self._changed.set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, error: type[BaseException] | None, *_: object) -> None:
+        try:
+            if not error and not self._closed:
+                await self.flush()
+        finally:
+            self.close()
+
+    async def _wait(self, ready: Callable[[], bool]) -> None:
+        self._check_open()
+        while not ready():
+            self._changed.clear()
+            await self._changed.wait()
+            self._check_open()
+
+    def _work(self) -> None:
+        self._transport.read()
+        self._write()
+
+    def _write(self) -> None:
+        self._transport.write()
+        self._changed.set()
+        if self._engine.deadline < self._alarm_at:
+            if self._alarm:
+                self._alarm.cancel()
+            self._alarm_at = self._engine.deadline
+            self._alarm = self._loop.call_later(self._alarm_at - monotonic(), self._ring)
+
+    def _ring(self) -> None:
+        self._alarm_at = inf
+        self._work()

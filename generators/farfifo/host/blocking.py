@@ -1,0 +1,146 @@
+"""The blocking interface."""
+
+import select
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
+from threading import Condition, Event, Thread
+from time import monotonic
+from typing import Self
+
+from farfifo.host.base import BaseHost, Taken
+from farfifo.host.messages import Batch, Data, Failure, Message
+from farfifo.host.settings import Settings
+
+TICK = 0.01
+"""Longest sleep, in seconds, of a thread that looks after the socket."""
+
+
+class Host(BaseHost):
+    """A peer for ordinary and threaded programs. A `timeout`, in seconds, raises TimeoutError and loses nothing.
+
+    A waiting caller works the socket itself, which spares it a switch of threads. While there is none, a
+    background thread does, so peers get their answers however long the program is busy.
+    """
+
+    def __init__(self, address: str, settings: Settings | None = None) -> None:
+        super().__init__(address, settings)
+        self._changed = Condition()
+        self._poll = select.poll()
+        self._poll.register(self._transport.socket, select.POLLIN)
+        self._polling = False
+        self._callers = 0
+        self._last_call = -inf
+        self._closing = Event()
+        self._keeper = Thread(target=self._keep, name=f"farfifo {address}", daemon=True)
+        self._keeper.start()
+
+    def send(self, address: str, data: Data, info: int = 0, timeout: float | None = None) -> None:
+        """Queues a message or packet of any length, waiting while `tx_blocks` frames are held for that peer."""
+        self.send_batch(address, [data], info, timeout)
+
+    def send_batch(
+        self, address: str, batch: Sequence[Data], info: int = 0, timeout: float | None = None
+    ) -> None:
+        """As `send` for each in turn, but much faster. It takes all of them or none."""
+        with self._changed:
+            self._wait(lambda: self._engine.has_room(address), timeout)
+            self._engine.send(address, batch, info)
+            self._work()
+
+    def receive(self, timeout: float | None = None) -> Message:
+        """The next message or packet, from any peer."""
+        return self._take(self._engine.inbox.take_one, timeout)
+
+    def receive_batch(self, timeout: float | None = None) -> Batch:
+        """One message or more: those that are waiting."""
+        return self._take(self._engine.inbox.take_batch, timeout)
+
+    def _take(self, take: Callable[[], Taken], timeout: float | None) -> Taken:
+        with self._changed:
+            self._wait(self._engine.inbox.__bool__, timeout)
+            taken = take()
+            if self._engine.window_reopened:
+                self._transport.write()
+            return taken
+
+    def __iter__(self) -> Iterator[Message]:
+        while True:
+            yield self.receive()
+
+    def failures(self) -> list[Failure]:
+        """What has failed since the last call of this or `flush`. Each failure is reported once."""
+        with self._changed:
+            return self._engine.take_failures()
+
+    def flush(self, timeout: float | None = None) -> None:
+        """Waits until nothing is held. Raises SendError if any failure is still unreported."""
+        with self._changed:
+            self._wait(self._engine.idle, timeout)
+            self._raise_failures()
+
+    def close(self) -> None:
+        """Stops at once. What was not acknowledged is left for `failures`."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._closing.set()
+        self._keeper.join()
+        with self._changed:
+            self._transport.socket.close()
+            self._engine.abandon()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        """Flushes, unless an exception is passing, and closes."""
+        try:
+            if not error and not self._closed:
+                self.flush()
+        finally:
+            self.close()
+
+    def _wait(self, ready: Callable[[], bool], timeout: float | None) -> None:
+        self._check_open()
+        self._last_call = monotonic()
+        end = inf if timeout is None else self._last_call + timeout
+        self._callers += 1
+        try:
+            while not ready():
+                self._serve(end - monotonic())
+                self._check_open()
+                if monotonic() >= end and not ready():
+                    raise TimeoutError(f"nothing happened for {timeout} s")
+        finally:
+            self._callers -= 1
+
+    def _serve(self, longest: float) -> None:
+        """Sleeps until a frame comes, with the lock released, and deals with it."""
+        if self._polling:
+            self._changed.wait(min(longest, TICK))
+            return
+        sleep = max(0.0, min(longest, TICK, self._engine.deadline - monotonic()))
+        self._polling = True
+        self._changed.release()
+        try:
+            self._poll.poll(sleep * 1000)
+        finally:
+            self._changed.acquire()
+            self._polling = False
+        if not self._closed:
+            self._work()
+        self._changed.notify_all()
+
+    def _work(self) -> None:
+        # A thread that is asleep in `poll` would not wake for frames read here.
+        if not self._polling:
+            self._transport.read()
+        self._transport.write()
+
+    def _keep(self) -> None:
+        while not self._closing.wait(TICK):
+            with self._changed:
+                if self._engine.deadline <= monotonic() and not self._closed:
+                    self._work()
+                while not self._closed and not self._callers and monotonic() - self._last_call > TICK:
+                    self._serve(TICK)
