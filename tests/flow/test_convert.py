@@ -9,7 +9,6 @@ from myhdl import StopSimulation, always, block
 
 from farfifo.config import Config
 from farfifo.flow.convert import convert
-from farfifo.flow.crossings import Crossing
 from farfifo.flow.generate import generate
 from farfifo.flow.isolate import IsolatedError
 from farfifo.hdl.lib import dual_clock_fifo
@@ -80,9 +79,10 @@ def test_the_text_is_the_same_in_every_process(language):
     assert generate(Config(language=language, peers=4, tx_blocks=4, rx_blocks=4)).text == elsewhere
 
 
-@pytest.mark.parametrize(("depth", "ram_paths"), [(16, 1), (512, 0)])
-def test_crossings_are_the_synchronisers_and_the_read_of_a_lut_ram(depth, ram_paths):
+@pytest.mark.parametrize(("depth", "ram"), [(16, ("cells",)), (512, ())])
+def test_crossings_are_the_synchronisers_and_the_read_of_a_lut_ram(depth, ram):
     design = convert(dual_clock_fifo.dual_clock_fifo, dual_clock_fifo.ports(Config()) | {"depth": depth})
-    assert Crossing("write_clk", ("taken",), ("taken_seen_cdc_meta",)) in design.crossings
-    assert Crossing("read_clk", ("write_gray",), ("written_seen_cdc_meta",)) in design.crossings
-    assert [crossing.sources for crossing in design.crossings].count(("cells",)) == ram_paths
+    read, write = design.crossings
+    assert (read.clock, read.sources) == ("read_clk", (*ram, "write_gray"))
+    assert "written_seen_cdc_meta" in read.targets
+    assert (write.clock, write.sources, write.targets) == ("write_clk", ("taken",), ("taken_seen_cdc_meta",))

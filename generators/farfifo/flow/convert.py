@@ -4,10 +4,11 @@ MyHDL's converters keep state from one run to the next, so each conversion has a
 That also confines the changes made to them here.
 """
 
+import gc
 import re
 import tempfile
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -16,13 +17,13 @@ from myhdl import toVerilog, toVHDL
 from myhdl.conversion import _toVerilog
 
 from farfifo.flow.crossings import Crossing, find_crossings
+from farfifo.flow.elaborate import Block, elaborate
 from farfifo.flow.isolate import isolated
 from farfifo.flow.naming import name_contents, name_instances
 from farfifo.flow.ports import Port, flatten
 from farfifo.flow.vhdl import write_vhdl
-from farfifo.hdl.lib.signals import Instances, Wire
+from farfifo.hdl.lib.signals import Wire
 
-Block = Callable[..., Instances]
 Language = Literal["verilog", "vhdl"]
 
 
@@ -61,7 +62,8 @@ def convert(
 
 
 def _convert(block: Block, arguments: Mapping[str, object], name: str, language: Language) -> Design:
-    top = block(**arguments)
+    gc.disable()
+    top = elaborate(block, arguments)
     name_instances(top)
     signals = flatten(arguments)
     found: dict[str, Any] = {}

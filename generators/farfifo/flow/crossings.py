@@ -14,9 +14,9 @@ from farfifo.hdl.lib.signals import Wire
 from farfifo.hdl.lib.synchroniser import FIRST_STAGE_SUFFIX
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Crossing:
-    """A process on `clock` reads `sources`, which another clock writes, and sets `targets`."""
+    """The processes on `clock` that read `sources`, which other clocks write, set `targets`."""
 
     clock: str
     sources: tuple[str, ...]
@@ -41,17 +41,21 @@ def find_crossings(top: Any, signals: list[Wire]) -> tuple[Crossing, ...]:
         edge = getattr(process, "senslist", [None])[0]
         if hasattr(edge, "sig"):
             clock_of |= dict.fromkeys(writes, _name(edge.sig))
-            clocked.append((_name(edge.sig), reads, sorted(filter(None, map(_register, outputs)))))
+            clocked.append((_name(edge.sig), reads, set(filter(None, map(_register, outputs)))))
         else:
             for name in writes:
                 logic[name] |= reads
 
-    crossings = set()
+    sources: dict[str, set[str]] = defaultdict(set)
+    targets: dict[str, set[str]] = defaultdict(set)
     for clock, reads, registers in clocked:
-        foreign = [name for name in _cone(reads, logic) if clock_of.get(name, clock) != clock]
-        if foreign:
-            crossings.add(Crossing(clock, tuple(sorted(foreign)), tuple(registers)))
-    return tuple(sorted(crossings))
+        if foreign := {name for name in _cone(reads, logic) if clock_of.get(name, clock) != clock}:
+            sources[clock] |= foreign
+            targets[clock] |= registers
+    return tuple(
+        Crossing(clock, tuple(sorted(sources[clock])), tuple(sorted(targets[clock])))
+        for clock in sorted(sources)
+    )
 
 
 def _processes(instance: Any) -> Iterator[Any]:

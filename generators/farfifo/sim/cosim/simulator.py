@@ -12,7 +12,8 @@ from myhdl._traceSignals import _writeVcdHeader, _writeVcdSigs
 from myhdl._util import _flatten
 from myhdl._Waiter import _Waiter
 
-from farfifo.flow.convert import Block, convert
+from farfifo.flow.convert import convert
+from farfifo.flow.elaborate import Block, elaborate
 from farfifo.flow.naming import name_instances
 from farfifo.flow.ports import flatten
 from farfifo.hdl.lib.signals import Instances
@@ -38,7 +39,7 @@ class Simulator:
     def build(self, block: Block, /, **arguments: object) -> Instances:
         """An instance of `block` for `run`. The signals and interfaces among `arguments` are its ports."""
         if self.backend == "myhdl":
-            return block(**arguments)
+            return elaborate(block, arguments)
         signals, vcd = flatten(arguments), self._vcd
         self._built += 1
         if vcd and self._built > 1:
