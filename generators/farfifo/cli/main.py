@@ -6,9 +6,10 @@ import typer
 from typer.core import TyperGroup
 
 from farfifo import __version__
-from farfifo.cli import demo, (
+from farfifo.cli import (
     bench,
     campaign,
+    demo,
     dissector,
     emulate,
     generate,
