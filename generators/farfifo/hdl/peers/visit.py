@@ -48,9 +48,9 @@ def schedule(clk: Wire, rst: Wire, requests: list[Request], visit: Visit) -> Ins
 
     @always(clk.posedge)
     def sequence() -> None:
-        if idle:
+        if idle and wanted != 0:
             visit.peer.next = winner
-            idle.next = wanted == 0
+            idle.next = False
         picked.next = idle and wanted != 0
         fetching.next = picked and not (loaded_once and visit.peer == loaded)
         visit.load.next = fetching
