@@ -1,0 +1,49 @@
+"""XAUI (IEEE 802.3 clause 48) for transceivers with their own 8b/10b, channel bonding and clock correction."""
+
+from myhdl import always, block
+
+from farfifo.config import Config
+from farfifo.hdl.interfaces import Xgmii
+from farfifo.hdl.lib.record import pack
+from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.phy.interfaces import XAUI_LANES, Lane, Lanes, pair, received, sent
+from farfifo.hdl.phy.xaui_rx import xaui_rx
+from farfifo.hdl.phy.xaui_sync import xaui_sync
+from farfifo.hdl.phy.xaui_tx import xaui_tx
+
+
+def ports(config: Config) -> dict[str, object]:
+    """Fresh arguments for `xaui`."""
+    flags = {name: bit() for name in ("clk", "rst", "bond", "up")}
+    per_lane = {name: word(XAUI_LANES) for name in ("find_comma", "synced")}
+    return {**flags, **per_lane, "xgmii": Xgmii(), "lanes": Lanes()}
+
+
+@block
+def xaui(
+    clk: Wire, rst: Wire, xgmii: Xgmii, lanes: Lanes, find_comma: Wire, bond: Wire, synced: Wire, up: Wire
+) -> Instances:
+    """`find_comma` and `bond` enable the transceivers' comma alignment and their bonding on /A/.
+
+    `xgmii` shows local fault until every lane is `synced` and the lanes are aligned, which raises `up`.
+    """
+    in_sync = [bit() for _ in range(XAUI_LANES)]
+    unsynced, skewed = bit(True), bit()
+
+    @always(clk.posedge)
+    def steer() -> None:
+        find_comma.next = ~synced
+        unsynced.next = rst or synced != 0xF
+        bond.next = not unsynced and not up
+
+    monitors = [
+        xaui_sync(clk, rst, Lane(pair(lanes.rxd, n), pair(lanes.rxk, n), pair(lanes.rx_error, n)), in_sync[n])
+        for n in range(XAUI_LANES)
+    ]
+    return (
+        xaui_tx(clk, rst, sent(xgmii), lanes),
+        monitors,
+        pack(in_sync[::-1], synced),
+        steer,
+        xaui_rx(clk, unsynced, lanes, received(xgmii), skewed, up),
+    )

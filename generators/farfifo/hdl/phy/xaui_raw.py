@@ -1,0 +1,83 @@
+"""XAUI (IEEE 802.3 clause 48) for bare serialisers: 8b/10b, deskew and clock compensation in the fabric."""
+
+from myhdl import ConcatSignal, always, block
+
+from farfifo.config import Config
+from farfifo.hdl.interfaces import Xgmii
+from farfifo.hdl.lib.record import pack
+from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.lib.synchroniser import synchroniser
+from farfifo.hdl.phy.comma_aligner import comma_aligner
+from farfifo.hdl.phy.decoder_8b10b import decoder_8b10b
+from farfifo.hdl.phy.elastic_buffer import elastic_buffer
+from farfifo.hdl.phy.encoder_8b10b import encoder_8b10b
+from farfifo.hdl.phy.interfaces import XAUI_LANES, Lane, Lanes, Words, pair, received, sent
+from farfifo.hdl.phy.xaui_deskew import xaui_deskew
+from farfifo.hdl.phy.xaui_rx import xaui_rx
+from farfifo.hdl.phy.xaui_sync import xaui_sync
+from farfifo.hdl.phy.xaui_tx import xaui_tx
+
+
+def ports(config: Config) -> dict[str, object]:
+    """Fresh arguments for `xaui_raw`."""
+    flags = {name: bit() for name in ("clk", "rst", "up")}
+    bits = {name: [word(20) for _ in range(XAUI_LANES)] for name in ("tx_bits", "rx_bits")}
+    rx_clk = [bit() for _ in range(XAUI_LANES)]
+    return {**flags, **bits, "rx_clk": rx_clk, "synced": word(XAUI_LANES), "xgmii": Xgmii()}
+
+
+@block
+def xaui_raw(
+    clk: Wire,
+    rst: Wire,
+    xgmii: Xgmii,
+    tx_bits: list[Wire],
+    rx_clk: list[Wire],
+    rx_bits: list[Wire],
+    synced: Wire,
+    up: Wire,
+) -> Instances:
+    """Each lane's `rx_bits` come at any bit offset, on its own recovered clock. The rest belongs to `clk`.
+
+    `xgmii` shows local fault until every lane is `synced` and the lanes are aligned, which raises `up`.
+    """
+    lanes, arriving = Lanes(), Words()
+    decoded = [Lane() for _ in range(XAUI_LANES)]
+    for_deskew, for_user = ([bit() for _ in range(XAUI_LANES)] for _ in range(2))
+    all_synced = ConcatSignal(*for_deskew)
+    unsynced, skewed, aligned = bit(True), bit(), bit()
+    common_clk = rx_clk[0]
+
+    @always(common_clk.posedge)
+    def gather() -> None:
+        unsynced.next = all_synced != 0xF
+
+    each_lane = []
+    for n in range(XAUI_LANES):
+        in_sync = bit()
+        each_lane += [
+            encoder_8b10b(clk, rst, pair(lanes.txd, n), pair(lanes.txk, n), tx_bits[n]),
+            _receive(rx_clk[n], rst, rx_bits[n], decoded[n], in_sync),
+            synchroniser(common_clk, in_sync, for_deskew[n]),
+            synchroniser(clk, in_sync, for_user[n]),
+        ]
+    return (
+        xaui_tx(clk, rst, sent(xgmii), lanes),
+        each_lane,
+        pack(for_user[::-1], synced),
+        gather,
+        xaui_deskew(common_clk, unsynced, rx_clk, decoded, skewed, aligned, lanes),
+        xaui_rx(common_clk, unsynced, lanes, arriving, skewed, aligned),
+        elastic_buffer(common_clk, aligned, arriving, clk, rst, True, received(xgmii), up),
+    )
+
+
+@block
+def _receive(clk: Wire, foreign_rst: Wire, bits: Wire, decoded: Lane, synced: Wire) -> Instances:
+    rst, groups = bit(), word(20)
+    return (
+        synchroniser(clk, foreign_rst, rst),
+        comma_aligner(clk, synced, bits, groups),
+        decoder_8b10b(clk, groups, decoded),
+        xaui_sync(clk, rst, decoded, synced),
+    )
