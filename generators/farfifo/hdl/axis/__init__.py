@@ -1,0 +1,1 @@
+"""The AXI4-Stream interface: packets of any size, carried as messages."""

@@ -1,0 +1,73 @@
+"""The AXI4-Stream ports, and the bundles between the adapters' blocks."""
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.hdl.lib.signals import Handshake, Stream, bit, bits_for, word
+
+ADDRESS_BITS = wire.MESSAGE.bits("address")
+INFO_BITS = wire.MESSAGE.bits("info")
+
+
+class _Axis:
+    def __init__(self) -> None:
+        self.tdata = word(64)
+        self.tkeep = word(wire.WORD_BYTES)
+        self.tlast = bit()
+        self.tvalid = bit()
+        self.tready = bit()
+        self.tuser = word(INFO_BITS)
+
+
+class AxisIn(_Axis):
+    """Packets to send."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tdest = word(ADDRESS_BITS)
+
+
+class AxisOut(_Axis):
+    """Packets received. One that lost its end is closed by a beat with `cut`, `tlast` and no bytes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tid = word(ADDRESS_BITS)
+        self.cut = bit()
+
+
+class Pieces(Stream):
+    """The next `size` bytes of a packet, 0 to 8, in the low lanes of `data`. `filled`: `size` is not 0."""
+
+    def __init__(self) -> None:
+        super().__init__(64)
+        self.size = word(bits_for(wire.WORD_BYTES))
+        self.filled = bit()
+        self.last = bit()
+        self.address = word(ADDRESS_BITS)
+        self.info = word(INFO_BITS)
+
+
+class Message:
+    """The message that is being delivered.
+
+    `moves` is high as each of its words does, and `ends_packet` with the packet's last. `stale` asks for every open
+    packet of this sender or of this slot to be cut, and stays high until `swept`.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self.peer = word(bits_for(config.peers - 1))
+        self.address = word(ADDRESS_BITS)
+        self.info = word(INFO_BITS)
+        self.more = bit()
+        self.moves = bit()
+        self.ends_packet = bit()
+        self.stale = bit()
+        self.swept = bit()
+
+
+class Cut(Handshake):
+    """A packet that will never end: its info above its sender's address."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = word(INFO_BITS + ADDRESS_BITS)
