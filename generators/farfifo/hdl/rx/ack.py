@@ -7,13 +7,25 @@ from farfifo.config import Config
 from farfifo.hdl.interfaces import FOREIGN_HELLO
 from farfifo.hdl.lib.delay import delay
 from farfifo.hdl.lib.record import pack
-from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.lib.signals import Instances, Wire, bit, bits_for, word
 from farfifo.hdl.peers.interfaces import Reply
-from farfifo.hdl.rx.state import POINTER_BITS, Desk
+from farfifo.hdl.rx.state import POINTER_BITS, Desk, lone_desk
 
 DATA, HELLO, ACK, OFFER, UNKNOWN, REFUSE = (
     int(wire.Kind[name]) for name in ("DATA", "HELLO", "ACK", "OFFER", "UNKNOWN", "REFUSE")
 )
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The stage as a core of its own."""
+    flags = {name: bit() for name in ("clk", "rst")}
+    return {
+        **flags,
+        "desk": lone_desk(config),
+        "free": word(bits_for(config.rx_blocks)),
+        "reply": Reply(config),
+        "config": config,
+    }
 
 
 @block

@@ -6,7 +6,7 @@ from farfifo.config import Config
 from farfifo.hdl.lib.delay import delay
 from farfifo.hdl.lib.ram import WritePort, block_ram
 from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, bits_for, word
-from farfifo.hdl.rx.state import POINTER_BITS, Desk, InOrder, ReceiverEvents
+from farfifo.hdl.rx.state import POINTER_BITS, Desk, InOrder, ReceiverEvents, block_word, lone_desk
 
 State = enum("IDLE", "SORT", "EXTEND", "FILL", "DRAIN", "PURGE")
 
@@ -22,6 +22,19 @@ class _Moves:
         self.purge = bit()
         self.restart = bit()
         self.drop = bit()
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The stage as a core of its own."""
+    flags = {name: bit() for name in ("clk", "rst")}
+    return {
+        **flags,
+        "desk": lone_desk(config),
+        "in_order": InOrder(config),
+        "freed": Stream(len(block_word(config))),
+        "events": ReceiverEvents(),
+        "config": config,
+    }
 
 
 @block

@@ -143,3 +143,8 @@ class ReceiverEvents:
         self.no_block = bit()
         self.no_connection = bit()
         self.expired = bit()
+
+
+def lone_desk(config: Config) -> Desk:
+    """A desk with signals of its own, for a block that is built alone."""
+    return Desk(Causes(Vacate(config), Delivered(config), Heard(config), config), config)

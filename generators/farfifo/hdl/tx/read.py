@@ -9,11 +9,17 @@ from farfifo.hdl.lib.fifo import fifo
 from farfifo.hdl.lib.signals import Instances, Wire, bit
 from farfifo.hdl.peers.interfaces import Outgoing
 from farfifo.hdl.peers.visit import Request
-from farfifo.hdl.tx.state import HELLO, OPEN, OPENING, Desk, pointer
+from farfifo.hdl.tx.state import HELLO, OPEN, OPENING, Desk, lone_desk, pointer
 
 DATA, DATA_ACK_NOW, HELLO_FRAME, OPEN_FRAME, PROBE = (
     int(wire.Kind[name]) for name in ("DATA", "DATA_ACK_NOW", "HELLO", "OPEN", "PROBE")
 )
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The stage as a core of its own."""
+    flags = {name: bit() for name in ("clk", "rst", "clearing", "nearly_free")}
+    return {**flags, "desk": lone_desk(config), "outgoing": Outgoing(config), "config": config}
 
 
 @block

@@ -9,7 +9,7 @@ from farfifo.hdl.lib.buffer import Place
 from farfifo.hdl.lib.delay import delay
 from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, word
 from farfifo.hdl.peers.interfaces import Outgoing
-from farfifo.hdl.tx.interfaces import Retired, count_word
+from farfifo.hdl.tx.interfaces import Retired, block_word, count_word
 
 State = enum("IDLE", "ASK", "READ", "REPORT", "SKIP", "FREE")
 
@@ -21,6 +21,20 @@ class Readers:
         self.framer = BufferRead(config, config.tx_blocks)
         self.holding = bit()
         self.upcoming = Outgoing(config)
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The stage as a core of its own."""
+    flags = {name: bit() for name in ("clk", "rst")}
+    return {
+        **flags,
+        "retired": Retired(config),
+        "readers": Readers(config),
+        "read": Place(config.tx_blocks, wire.frame_words(config.mtu)),
+        "freed": Stream(len(block_word(config))),
+        "fail": FailStream(),
+        "config": config,
+    }
 
 
 @block

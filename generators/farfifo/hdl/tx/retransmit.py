@@ -8,10 +8,16 @@ from farfifo.hdl.lib.delay import delay
 from farfifo.hdl.lib.ram import WritePort, lut_ram
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
 from farfifo.hdl.peers.interfaces import Outgoing
-from farfifo.hdl.tx.state import STAMP_BITS, Desk, pointer
+from farfifo.hdl.tx.state import STAMP_BITS, Desk, lone_desk, pointer
 
 TOP, RUN, WINDOW = (wire.ACK_EXTRA.span(name)[1] for name in ("top", "run", "window"))
 WINDOW_BITS = wire.ACK_EXTRA.bits("window")
+
+
+def ports(config: Config) -> dict[str, object]:
+    """The stage as a core of its own."""
+    flags = {name: bit() for name in ("clk", "rst")}
+    return {**flags, "desk": lone_desk(config), "outgoing": Outgoing(config), "config": config}
 
 
 @block

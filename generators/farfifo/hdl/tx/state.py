@@ -173,3 +173,8 @@ class Desk:
         self.stored = Record(config)
         self.news = News()
         self.derived = Derived(config)
+
+
+def lone_desk(config: Config) -> Desk:
+    """A desk with signals of its own, for a block that is built alone."""
+    return Desk(Causes(Vacate(config), Heard(config), Sealed(config), config), config)
