@@ -12,7 +12,7 @@ from farfifo.hdl.net.headers import ARP, ETHERNET, IPV4, SHORTEST_DATAGRAM, UDP,
 from farfifo.hdl.net.interfaces import Identity, Reply
 from farfifo.hdl.net.trailer_crc import FIRST_WORD, SEAM_BITS, SEAM_WORD, trailer_crc
 from farfifo.hdl.tx.framer_checksum import framer_checksum
-from farfifo.hdl.tx.framer_fields import CUE_BITS, Entry, Trait, entries, framer_fields
+from farfifo.hdl.tx.framer_fields import CUE_BITS, CUE_WORDS, Entry, Trait, entries, framer_fields
 from farfifo.hdl.tx.framer_steps import Steps, framer_reads, framer_steps
 from farfifo.hdl.tx.framer_turns import Frame, framer_turns
 
@@ -116,16 +116,21 @@ def framer(
 
     A departure of kind `interfaces.ARP` asks for its `ip`, or for the gateway if that is off the subnet. A data frame
     has at least two words; `holding` is high, and `buffer.block` shows its block, from the clock after it is taken
-    until the last is requested. `nearly_free` is high from about 20 clocks before the next frame can be taken.
+    until the last is requested. `nearly_free` is high from about 50 clocks before the next frame can be taken.
     """
     frame, steps, cues = Frame(config), Steps(config), word(CUE_BITS)
-    every_trait = ConcatSignal(*[steps.upcoming] * len(Trait))
+    upcoming = word(CUE_WORDS)
+    every_trait = ConcatSignal(*[upcoming] * len(Trait))
     checksum, udp_length, crc, trailer = word(16), word(16), word(32), word(32)
     outer, covered, echo = word(WORD_BITS), word(WORD_BITS), word(WORD_BITS)
     ip_header = IPV4.layout.size
     # The unused bytes of the last word, but for the datagram's length.
     spare = -ETHERNET.end % wire.WORD_BYTES + wire.WORD_BYTES
     shortest_empty = -headers.SHORTEST_FRAME % wire.WORD_BYTES
+
+    @always_comb
+    def narrow() -> None:
+        upcoming.next = steps.upcoming[CUE_WORDS:0]
 
     @always_comb
     def cue() -> None:
@@ -148,6 +153,7 @@ def framer(
                 frames.empty.next = shortest_empty
 
     return (
+        narrow,
         cue,
         emit,
         framer_turns(clk, rst, identity, departure, reply, frame, config),

@@ -11,7 +11,7 @@ from farfifo.hdl.net.interfaces import HEADER_WORDS, PING_LENGTH_BITS, Reply
 from farfifo.hdl.tx.framer_turns import Frame
 
 ICMP_WORD = ICMP.place("type").word
-NEARLY_DONE = 16
+NEARLY_DONE = 48
 
 
 class Steps:
