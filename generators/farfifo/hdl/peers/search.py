@@ -16,7 +16,8 @@ class Search:
     """`start` begins a search for `address`, which is then the `key`.
 
     From 4 clocks on, `done` says that it has stopped at `slot`: at a `match`, at a `vacant` slot, or after trying all.
-    `clashed` says that it is past its first slot. With `routed_too`, every peer behind the gateway matches; `resume` goes on to the next.
+    `clashed` says that it is past its first slot. With `routed_too`, every peer behind the gateway matches, and
+    `resume` goes on to the next.
     """
 
     def __init__(self, config: Config) -> None:
