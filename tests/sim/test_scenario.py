@@ -1,0 +1,99 @@
+"""Scenario files."""
+
+from pathlib import Path
+
+import pytest
+
+from farfifo.errors import UserError
+from farfifo.sim.cluster.random_scenario import draw_configs, draw_scenario
+from farfifo.sim.scenario import Scenario, Traffic
+from farfifo.yamlfile import load
+
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples" / "cluster").glob("*.yaml"))
+
+
+def read(tmp_path, text):
+    path = tmp_path / "scenario.yaml"
+    path.write_bytes(text.encode())
+    return load(Scenario, path)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("node: 3", "unknown key node .* did you mean nodes"),
+        ("faults: {los: 0.1}", "did you mean loss"),
+        ("faults: {loss: 5}", "faults.loss is 5, but must be a number from 0 up to 1"),
+        ("faults: {loss: .nan}", "faults.loss is nan"),
+        ("nodes: 257", "nodes is 257, .* up to 256"),
+        ("nodes: 1", "nodes is 1, but traffic needs 2"),
+        ("config: {peers: 0}", "config.peers is 0"),
+        ("config: {interface: axis}", "must be fifo"),
+        ("traffic: [{pattern: ring}]", "traffic.0.pattern is 'ring', but must be pairs or"),
+        ("traffic: [{size: 1441}]", "an mtu of 1500 allows up to 1440"),
+        ("traffic: [{size: 9, max_size: 8}]", "max_size is 8, but must be at least size"),
+        ("traffic: [{nodes: [0, 0]}]", "different ones"),
+        ("traffic: [{nodes: [0, 2]}]", "traffic.0.nodes names node 2, but the nodes are 0 to 1"),
+        ("traffic: [{start_us: 5, stop_us: 5}]", "must be after start_us"),
+        ("events: [{kind: reset}]", "events.0.node is missing"),
+        ("events: [{kind: reset, node: 0, at_us: 9999}]", "the run ends at 1200"),
+        ("boards: [{address: 10.0.0.256}]", "must be a unicast IPv4 address"),
+        ("boards: [{address: 10.0.0.7}]", "that is node 0's"),
+        ("boards: [{nodes: [1], address: 10.0.255.255}]", "keeps that"),
+        ("boards: [{nodes: [1], address: 10.1.0.1}]", "network.router is false"),
+        ("boards: [{nodes: [1], config: {udp_port: 7}}]", "node 1's udp_port is 7"),
+        ("{nodes: 3, network: {direct: true}}", "needs 2 nodes"),
+    ],
+)
+def test_a_bad_scenario_is_refused_with_its_cause(tmp_path, text, complaint):
+    with pytest.raises(UserError, match=complaint):
+        read(tmp_path, text)
+
+
+def test_a_file_from_windows_reads_like_any_other(tmp_path):
+    scenario = read(tmp_path, "\ufeffnodes: 3\r\ntraffic:\r\n  - pattern: All_To_All\r\n")
+    assert len(scenario.flows()) == 6
+
+
+def test_later_boards_win_key_by_key(tmp_path):
+    scenario = read(
+        tmp_path,
+        """
+        config: {peers: 9, retries: 7}
+        boards:
+          - {read_duty: 0.5, config: {tx_blocks: 8}}
+          - {nodes: [1], write_duty: 0.25, config: {peers: 128}}
+        """,
+    )
+    plain, special = scenario.board(0), scenario.board(1)
+    assert (plain.read_duty, plain.write_duty, plain.config.peers) == (0.5, 1, 9)
+    assert (special.read_duty, special.write_duty) == (0.5, 0.25)
+    assert (special.config.peers, special.config.retries, special.config.tx_blocks) == (128, 7, 8)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "receivers"),
+    [
+        ("one_way", {4: [0]}),
+        ("pairs", {4: [0], 0: [4]}),
+        ("many_to_one", {0: [4], 2: [4]}),
+        ("one_to_many", {4: [0, 2]}),
+        ("all_to_all", {4: [0, 2], 0: [4, 2], 2: [4, 0]}),
+    ],
+)
+def test_patterns(pattern, receivers):
+    assert Traffic(pattern=pattern, nodes=[4, 0, 2]).receivers(5) == receivers
+
+
+def test_a_drawn_scenario_survives_being_saved(tmp_path):
+    configs = draw_configs(1, 12)
+    for seed in range(60):
+        scenario = draw_scenario(seed, configs)
+        scenario.save(tmp_path / "saved.yaml")
+        saved = load(Scenario, tmp_path / "saved.yaml")
+        assert saved == scenario == draw_scenario(seed, configs)
+        assert saved.board(1).config == scenario.boards[1].config
+
+
+def test_the_examples_are_valid():
+    assert [load(Scenario, path).nodes for path in EXAMPLES] == [4, 100, 100]
