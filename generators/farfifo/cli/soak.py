@@ -47,7 +47,13 @@ def soak(
         if not size <= up_to <= (longest := wire.longest_message(host.settings.mtu)):
             raise UserError(f"the lengths are {size} to {up_to}, but must rise, and be {longest} at most")
         test, task = Soak(Fleet(host), nodes, size, up_to, stop), progress.add_task("Soaking", total=seconds)
-        test.run(seconds, lambda done: progress.update(task, completed=done), [lose_one] if lose_one else [])
+
+        def show(done: float) -> None:
+            if not done:
+                console.print(f"Started {len(nodes)} generators.", highlight=False)
+            progress.update(task, completed=done)
+
+        test.run(seconds, show, [lose_one] if lose_one else [])
     rows = [_row(flow, test.errors) for flow in test.flows]
     if as_json:
         typer.echo(json.dumps(rows, indent=2))

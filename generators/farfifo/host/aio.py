@@ -88,11 +88,11 @@ class AsyncHost(BaseHost):
             self.close()
 
     async def _wait(self, ready: Callable[[], bool]) -> None:
-        self._check_open()
+        self._check_usable()
         while not ready():
             self._changed.clear()
             await self._changed.wait()
-            self._check_open()
+            self._check_usable()
 
     def _work(self) -> None:
         self._transport.read()

@@ -30,9 +30,13 @@ class BaseHost:
         """Why the kernel last refused to send a frame, if it has."""
         return self._transport.last_error
 
-    def _check_open(self) -> None:
+    def _check_usable(self) -> None:
         if self._closed:
             raise UserError("the host is closed")
+        if self._transport.offload_refused:
+            raise UserError(
+                "the network interface cannot split UDP datagrams: use offload=False or --no-offload"
+            )
 
     def _raise_failures(self) -> None:
         if failures := self._engine.take_failures():

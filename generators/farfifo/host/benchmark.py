@@ -20,7 +20,7 @@ from farfifo.host.transport import BUFFER_BYTES
 
 SENDER, RECEIVER = "127.0.0.1", "127.0.0.2"
 BATCH_BYTES = 1 << 18
-QUIET = 0.2
+LOOK_SECONDS = 0.2
 
 Counted = tuple[int, float]
 """Messages received after the first, and the seconds that they took."""
@@ -79,7 +79,7 @@ def _rate(
     with Manager() as manager, ProcessPoolExecutor(1) as pool:
         listening = manager.Event()
         counted = pool.submit(receive, port, listening)
-        while not listening.wait(QUIET):
+        while not listening.wait(LOOK_SECONDS):
             if counted.done():
                 counted.result()
         with suppress(ConnectionRefusedError):

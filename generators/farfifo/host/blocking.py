@@ -101,14 +101,14 @@ class Host(BaseHost):
             self.close()
 
     def _wait(self, ready: Callable[[], bool], timeout: float | None) -> None:
-        self._check_open()
+        self._check_usable()
         self._last_call = monotonic()
         end = inf if timeout is None else self._last_call + timeout
         self._callers += 1
         try:
             while not ready():
                 self._serve(end - monotonic())
-                self._check_open()
+                self._check_usable()
                 if monotonic() >= end and not ready():
                     raise TimeoutError(f"nothing happened for {timeout} s")
         finally:

@@ -64,9 +64,9 @@ def greet(host: Host, peer: str, info: int, stop: Event, payload: bytes = b"") -
         except SendError as error:
             if error.reason != FailReason.NO_ANSWER:
                 raise
-            break
+            raise UserError(f"{peer}: {silence(host)}") from error
         wait = min(2 * wait, LONGEST_REPEAT)
     host.close()
-    if host.failures() or not host.counters.get("rx_frames"):
+    if host.failures():
         raise UserError(f"{peer}: {silence(host)}")
     raise UserError(f"{peer} takes messages, but sends none back")

@@ -97,6 +97,7 @@ class Soak:
             self._command(self._partners, start=0)
             self._command(lose_one, lose_one=0)
             start = monotonic()
+            progress(0)
             while (left := start + seconds - monotonic()) > 0 and not self._stop.wait(
                 min(left, POLL_SECONDS)
             ):

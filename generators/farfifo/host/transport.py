@@ -23,6 +23,7 @@ BUFFER_BYTES = 1 << 23
 KERNEL_BYTES_PER_FRAME = 1024
 """What the kernel charges a socket for a queued frame, beyond the frame itself."""
 
+SHORTEST_SEGMENT = 128
 READS_AT_ONCE = 64
 FRAMES_AT_ONCE = 96
 """Read no more than this before answering, so that the sender works meanwhile."""
@@ -59,6 +60,7 @@ class Transport:
         self._port = 0 if self._raw else settings.udp_port
         self._offload = settings.offload and not self._raw
         self.last_error = ""
+        self.offload_refused = False
         try:
             self.socket = self._open(str(own))
         except OSError as error:
@@ -115,9 +117,14 @@ class Transport:
                 except OSError as error:
                     self.engine.counters["send_errors"] += 1
                     self.last_error = error.strerror or ""
+                    self.offload_refused |= bool(notes) and error.errno == errno.EIO
 
     def _groups(self, frames: list[bytes]) -> Iterator[list[bytes]]:
         for size, equals in groupby(frames, len):
             run = list(equals)
-            step = min(MOST_SEGMENTS, LONGEST_DATAGRAM // size) if self._offload else 1
+            step = (
+                min(MOST_SEGMENTS, LONGEST_DATAGRAM // size)
+                if self._offload and size >= SHORTEST_SEGMENT
+                else 1
+            )
             yield from (run[at : at + step] for at in range(0, len(run), step))

@@ -69,11 +69,11 @@ class Side:
 
     def _say_last(self, peer: str, marker: int, number: int) -> None:
         end = monotonic() + FAREWELL
-        with suppress(TimeoutError, SendError):
+        with suppress(TimeoutError, UserError):
             self._host.send(peer, count_bytes(number), marker, FAREWELL)
-        while monotonic() < end and not self._flushed():
-            with suppress(TimeoutError):
-                self._host.receive_batch(0)
+            while monotonic() < end and not self._flushed():
+                with suppress(TimeoutError):
+                    self._host.receive_batch(0)
 
     def _flushed(self) -> bool:
         try:

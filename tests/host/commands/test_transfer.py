@@ -1,0 +1,113 @@
+"""`farfifo send` to `farfifo recv`."""
+
+import re
+import signal
+import subprocess
+
+import pytest
+
+from tests.host.namespace import FARFIFO, finish, wait_for
+
+RECEIVER = "127.0.0.2"
+
+
+def listen(net, *arguments, **options):
+    receiver = net.start("farfifo", "recv", RECEIVER, *arguments, **options)
+    assert receiver.stderr.readline().startswith("Listening")
+    return receiver
+
+
+def half_sent(net, *options):
+    """A receiver that has 1000 bytes, and a sender whose input is still open."""
+    receiver = listen(net, "out", *options)
+    sender = net.start("farfifo", "send", RECEIVER, *options, stdin=subprocess.PIPE)
+    sender.stdin.write("x" * 1000)
+    sender.stdin.flush()
+    wait_for(lambda: (net.folder / "out").stat().st_size == 1000)
+    return receiver, sender
+
+
+@pytest.mark.parametrize("config", ["encapsulation: ip", "mtu: 9000\nudp_port: 5000"])
+def test_a_file_arrives(net, data, config):
+    (net.folder / "c.yaml").write_text(config)
+    receiver = listen(net, "out", "-c", "c.yaml")
+    assert "Sent 300,001 bytes" in net.run("farfifo", "send", RECEIVER, "in", "-c", "c.yaml")[1]
+    assert "Received 300,001 bytes from 127.0.0.1" in finish(receiver)[1]
+    assert (net.folder / "out").read_bytes() == data
+
+
+def test_a_pipe_arrives_even_if_it_is_empty(net):
+    for text in ("one line\n", ""):
+        receiver = listen(net)
+        sender = net.start("farfifo", "send", RECEIVER, stdin=subprocess.PIPE)
+        sender.stdin.write(text)
+        finish(sender)
+        assert finish(receiver)[0] == text
+
+
+def test_a_raw_stream_ends_at_the_count(net, data):
+    receiver = listen(net, "out", "--raw", "--bytes", len(data))
+    net.run("farfifo", "send", RECEIVER, "in", "--raw", "--info", 7, "--no-offload")
+    finish(receiver)
+    assert (net.folder / "out").read_bytes() == data
+
+
+def test_a_full_disk_is_reported_at_both_ends(net, data):
+    limited = ("prlimit", "--fsize=100000", "--")
+    receiver = net.start(*limited, FARFIFO, "recv", RECEIVER, "out")
+    assert receiver.stderr.readline().startswith("Listening")
+    errors = net.run("farfifo", "send", RECEIVER, "in", status=1)[1]
+    assert "stopped receiving; it wrote the first 100,000 bytes" in errors
+    assert re.search("cannot write: .*; the first 100,000 bytes were written", finish(receiver, 1)[1])
+    assert (net.folder / "out").read_bytes() == data[:100_000]
+
+
+def test_an_interrupted_sender_tells_the_receiver(net):
+    receiver, sender = half_sent(net)
+    sender.send_signal(signal.SIGTERM)
+    assert "stopped sending; the first 1,000 bytes were written" in finish(receiver, 1)[1]
+    assert "interrupted; of 1,000 bytes read, the first 1,000 were acknowledged" in finish(sender, 1)[1]
+
+
+def test_a_receiver_notices_a_killed_sender(net):
+    receiver, sender = half_sent(net, "--timeout", 2)
+    sender.kill()
+    assert "127.0.0.1: no answer; the first 1,000 bytes were written" in finish(receiver, 1)[1]
+
+
+def test_a_sender_notices_a_restarted_receiver(net):
+    receiver, sender = half_sent(net)
+
+    receiver.kill()
+    receiver.wait()
+    listen(net, "again")
+    sender.stdin.write("y" * 500)
+    errors = finish(sender, 1)[1]
+    assert "the peer restarted; of 1,500 bytes read, the first 1,000 were acknowledged" in errors
+    assert (net.folder / "again").read_bytes() == b""
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (f"send {RECEIVER} in --timeout 0.3", "127.0.0.2: no answer in 0.4 s"),
+        ("send 10.0.0.1 in", "no route to 10.0.0.1"),
+        ("send 127.0.0.256 in", "not an IPv4 address"),
+        (f"send {RECEIVER} missing", "No such file"),
+        (f"send {RECEIVER} in --echo in --force", "cannot take the echo"),
+        (f"recv {RECEIVER} in", "in exists; --force overwrites it"),
+        ("recv 10.0.0.1", "no interface of this machine has that address"),
+        ("stats 127.0.1.9-2", "must rise"),
+        ("soak 127.0.1.1-3 127.0.1.2", "127.0.1.2 is listed twice"),
+        ("soak 127.0.1.1", "two nodes or more"),
+    ],
+)
+def test_a_mistake_is_named_and_costs_nothing(net, data, command, message):
+    assert message in net.run("farfifo", *command.split(), status=1)[1]
+    assert (net.folder / "in").read_bytes() == data
+
+
+def test_a_port_in_use_leaves_no_file(net):
+    listen(net)
+    assert "another program" in net.run("farfifo", "recv", RECEIVER, "out", status=1)[1]
+    assert not (net.folder / "out").exists()

@@ -1,0 +1,147 @@
+"""The blocking and asyncio interfaces, on real sockets."""
+
+import asyncio
+import errno
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import pytest
+
+from farfifo.errors import UserError
+from farfifo.host import AsyncHost, Host, Message, SendError, Settings
+from farfifo.wire import FailReason
+
+A, B = "127.0.0.1", "127.0.0.2"
+
+
+@pytest.fixture
+def settings():
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as spare:
+        spare.bind((A, 0))
+        port = spare.getsockname()[1]
+    return lambda **others: Settings(udp_port=port, **others)
+
+
+def mixture(seed):
+    random = Random(seed)
+    sizes = [1, 8, 8, 100, 1440, 1441, 100_000]
+    return [
+        random.randbytes(size) for _ in range(40) for size in [random.choice(sizes)] * random.choice([1, 70])
+    ][:600]
+
+
+@pytest.mark.parametrize("offload", [True, False])
+def test_threads_send_and_receive_both_ways_at_once(settings, offload):
+    def send(host, peer):
+        for data in mixture(host.address):
+            host.send(peer, data, timeout=20)
+
+    def receive(host, peer):
+        expected = mixture(peer)
+        assert [host.receive(20).data for _ in expected] == expected
+
+    small = settings(offload=offload, rx_blocks=64, tx_blocks=64)
+    with Host(A, small) as a, Host(B, small) as b, ThreadPoolExecutor(4) as pool:
+        jobs = [pool.submit(job, *ends) for job in (send, receive) for ends in ((a, B), (b, A))]
+        for job in jobs:
+            job.result()
+
+
+def test_single_messages_and_batches_can_be_mixed(settings):
+    with Host(A, settings()) as a, Host(B, settings()) as b:
+        a.send_batch(B, [b"one", b"two", b"three"], info=5)
+        a.flush(20)
+        assert next(iter(b)) == Message(A, b"one", 5, fresh=True)
+        batch = b.receive_batch()
+        assert (batch.addresses, batch.data, batch.infos) == ([A, A], [b"two", b"three"], [5, 5])
+        with pytest.raises(TimeoutError):
+            b.receive(0.01)
+
+
+def test_a_busy_program_holds_its_sender_back_for_longer_than_it_would_wait_for_a_dead_one(settings):
+    tight = settings(rx_blocks=8, tx_blocks=8, timeout=0.05, retries=10)
+    with Host(A, tight) as a, Host(B, tight) as b:
+        taken = []
+        with pytest.raises(TimeoutError):
+            for number in range(100):
+                a.send(B, bytes([number]) * 1440, timeout=3 * tight.give_up_seconds)
+                taken.append(number)
+        assert len(taken) == 16
+        assert [b.receive(20).data[0] for _ in taken] == taken
+
+
+def test_leaving_reports_what_was_not_acknowledged(settings):
+    with pytest.raises(SendError, match="127.0.0.2: no answer") as caught, Host(A, settings(retries=1)) as a:
+        a.send(B, b"unheard")
+    assert [failure.data for failure in caught.value.failures] == [b"unheard"]
+    with pytest.raises(UserError, match="closed"):
+        a.send(B, b"late")
+
+
+def test_closing_wakes_a_waiting_thread_and_keeps_the_unacknowledged(settings):
+    host = Host(A, settings())
+    host.send(B, b"unheard")
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(host.receive)
+        time.sleep(0.05)
+        host.close()
+        assert "closed" in str(waiting.exception(20))
+    assert [(failure.data, failure.reason) for failure in host.failures()] == [
+        (b"unheard", FailReason.NO_ANSWER)
+    ]
+
+
+def test_an_unusable_address_is_explained(settings):
+    with Host(A, settings()), pytest.raises(UserError, match="another program"):
+        Host(A, settings())
+    with pytest.raises(UserError, match="one unicast address"):
+        Host("0.0.0.0", settings())
+
+
+def test_an_interface_that_refuses_offload_is_explained(settings, monkeypatch):
+    def refuse_segments(self, buffers, notes, *rest, real=socket.socket.sendmsg):
+        if notes:
+            raise OSError(errno.EIO, "Input/output error")
+        return real(self, buffers, notes, *rest)
+
+    monkeypatch.setattr(socket.socket, "sendmsg", refuse_segments)
+    with Host(B, settings()), pytest.raises(UserError, match="offload=False"), Host(A, settings()) as a:
+        a.send(B, bytes(10_000))
+
+
+def test_asyncio_talks_to_a_blocking_host(settings):
+    messages = mixture(0)
+
+    def echo(host):
+        for _ in messages:
+            host.send(A, host.receive(20).data)
+
+    async def talk():
+        async with asyncio.timeout(30), AsyncHost(A, settings(tx_blocks=8, rx_blocks=8)) as host:
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(host.receive(), 0.01)
+
+            async def send():
+                for data in messages:
+                    await host.send(B, data)
+
+            sending, back = asyncio.create_task(send()), [(await anext(host)).data]
+            while len(back) < len(messages):
+                back += (await host.receive_batch()).data
+            await sending
+            return back
+
+    with Host(B, settings()) as blocking, ThreadPoolExecutor(1) as pool:
+        pool.submit(echo, blocking)
+        assert asyncio.run(talk()) == messages
+
+
+def test_asyncio_gives_up_on_its_own_timers(settings):
+    async def talk():
+        async with asyncio.timeout(30), AsyncHost(A, settings(retries=1)) as host:
+            await host.send(B, b"unheard")
+
+    with pytest.raises(SendError, match="no answer"):
+        asyncio.run(talk())
