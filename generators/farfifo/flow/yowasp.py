@@ -14,7 +14,8 @@ NETLIST = "netlist.json"
 REPORT = "timing.json"
 DELAYS = "delays.sdf"
 
-SYNTH_ECP5 = "synth_ecp5"
+# No block reads a RAM word in the clock that writes it, so Yosys need not build logic for that case.
+SYNTH_ECP5 = "synth_ecp5 -no-rw-check"
 NEXTPNR_OPTIONS: tuple[str, ...] = ()
 
 
@@ -32,9 +33,9 @@ def run(tool: str, *arguments: str, folder: Path) -> str:
 
 
 def nextpnr(arguments: Iterable[str], folder: Path) -> None:
-    """Places and routes `NETLIST`. Missed timing is no error here: the caller judges `REPORT`."""
+    """Places and routes `NETLIST`. `REPORT` and `DELAYS` are written even when timing fails."""
     files = "--json", NETLIST, "--report", REPORT, "--sdf", DELAYS, "--log", "nextpnr.log"
-    run("nextpnr-ecp5", "--quiet", "--timing-allow-fail", *files, *arguments, folder=folder)
+    run("nextpnr-ecp5", "--quiet", *files, *arguments, folder=folder)
 
 
 def yosys(commands: Iterable[str], folder: Path) -> None:

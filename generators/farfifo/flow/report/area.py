@@ -15,6 +15,7 @@ from myhdl._block import _Block
 
 from farfifo.config import Config
 from farfifo.flow.convert import Design
+from farfifo.flow.elaborate import elaborate
 from farfifo.flow.naming import name_instances
 from farfifo.flow.report.netlist import Netlist, nets
 
@@ -64,7 +65,7 @@ def cell_area(kind: str) -> Area:
 def stage_names(config: Config, module: str, depth: int) -> list[str]:
     """The instances in the module's block, down to `depth` levels, as `outer/inner`."""
     source = import_module(module)
-    top = getattr(source, module.rpartition(".")[2])(**source.ports(config))
+    top = elaborate(getattr(source, module.rpartition(".")[2]), source.ports(config))
     name_instances(top)
 
     def walk(parent: Any, prefix: str, levels: int) -> Iterator[str]:

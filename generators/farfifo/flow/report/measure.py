@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
 from pathlib import Path
 
 from rich.console import RenderableType
@@ -43,9 +44,10 @@ def measure(
     """Synthesises `module` for each family, and routes the ECP5's netlist once for each seed."""
     config = config.model_copy(update={"language": "verilog"})
     try:
-        stages = stage_names(config, module, depth)
-    except ModuleNotFoundError as error:
-        raise UserError(f"there is no module {error.name}") from error
+        _ = import_module(module).ports
+    except (ImportError, AttributeError) as error:
+        raise UserError(f"{module} is not a module with ports(config): {error}") from error
+    stages = stage_names(config, module, depth)
     design = generate(config, module)
     result = Measurement()
     for family in families:

@@ -37,7 +37,7 @@ def route(netlist: Netlist, mhz: float, seed: int, options: tuple[str, ...] = ()
 
     def build(folder: Path) -> None:
         (folder / yowasp.NETLIST).write_text(text)
-        yowasp.nextpnr(arguments, folder)
+        yowasp.nextpnr([*arguments, "--timing-allow-fail"], folder)
         (folder / yowasp.NETLIST).unlink()
 
     return read_timing(cached("routed", [text, *arguments, yowasp.versions()], build))

@@ -1,0 +1,81 @@
+// Lattice's ECP5-5G evaluation board. LEDs: 0 to 2 as on every board, 3 lanes aligned, 7:4 the start-up step.
+// EXPERIMENTAL: the board has no 156.25 MHz reference, and two PLLs may well have too much jitter for XAUI.
+`default_nettype none
+module ecp5_evn_top #(
+    parameter [31:0] ip_addr = 0,
+    parameter [31:0] netmask = 0,
+    parameter [31:0] gateway = 0,
+    parameter [31:0] controller = 0
+) (
+    input  wire       sys_clk,
+    input  wire       reset_n,
+    input  wire [6:0] switch_n,
+    output wire [7:0] led_n
+);
+    wire clk, go, rst, up;
+    wire [63:0] txd, rxd;
+    wire [7:0] txc, rxc;
+    wire [2:0] status;
+    wire [3:0] step;
+
+    // 12 MHz * 5 * 10 / 24 = 25 MHz, and 25 MHz * 5 * 5 / 4 = 156.25 MHz.
+    wire clk_60, clk_25, clk_125, reference, first_locked, reference_locked;
+    EHXPLLL #(
+        .CLKI_DIV(1), .CLKFB_DIV(5), .FEEDBK_PATH("CLKOP"), .CLKOP_DIV(10), .CLKOP_CPHASE(9),
+        .CLKOS_ENABLE("ENABLED"), .CLKOS_DIV(24), .CLKOS_CPHASE(23), .INT_LOCK_STICKY("DISABLED")
+    ) first_pll (
+        .CLKI(sys_clk), .CLKFB(clk_60), .CLKOP(clk_60), .CLKOS(clk_25), .LOCK(first_locked),
+        .RST(1'b0), .STDBY(1'b0)
+    );
+    EHXPLLL #(
+        .CLKI_DIV(1), .CLKFB_DIV(5), .FEEDBK_PATH("CLKOP"), .CLKOP_DIV(5), .CLKOP_CPHASE(4),
+        .CLKOS_ENABLE("ENABLED"), .CLKOS_DIV(4), .CLKOS_CPHASE(3), .INT_LOCK_STICKY("DISABLED"),
+        .PLLRST_ENA("ENABLED")
+    ) second_pll (
+        .CLKI(clk_25), .CLKFB(clk_125), .CLKOP(clk_125), .CLKOS(reference), .LOCK(reference_locked),
+        .RST(~first_locked), .STDBY(1'b0)
+    );
+
+    wire dual_reset, pll_reset, tx_reset, cdr_reset, rx_reset;
+    wire [1:0] tx_unlocked;
+    wire [3:0] rx_silent, rx_unlocked;
+    farfifo_startup startup (
+        .clk(sys_clk), .released(reset_n), .reference_locked(reference_locked), .tx_locked(~tx_unlocked),
+        .rx_signal(~rx_silent), .rx_locked(~rx_unlocked), .up(up), .go(go), .step(step),
+        .dual_reset(dual_reset), .pll_reset(pll_reset), .tx_reset(tx_reset), .cdr_reset(cdr_reset),
+        .rx_reset(rx_reset)
+    );
+
+    wire rx_clk_0, rx_clk_1, rx_clk_2, rx_clk_3;
+    wire [79:0] tx_bits, rx_bits;
+    dcua_dual #(.site("DCU0")) low_lanes (
+        .reference(reference), .dual_reset(dual_reset), .pll_reset(pll_reset), .tx_reset(tx_reset),
+        .cdr_reset(cdr_reset), .rx_reset(rx_reset), .tx_unlocked(tx_unlocked[0]), .rx_silent(rx_silent[1:0]),
+        .rx_unlocked(rx_unlocked[1:0]), .tx_clk_out(clk), .tx_clk(clk), .tx(tx_bits[39:0]),
+        .rx_clk({rx_clk_1, rx_clk_0}), .rx(rx_bits[39:0])
+    );
+    dcua_dual #(.site("DCU1")) high_lanes (
+        .reference(reference), .dual_reset(dual_reset), .pll_reset(pll_reset), .tx_reset(tx_reset),
+        .cdr_reset(cdr_reset), .rx_reset(rx_reset), .tx_unlocked(tx_unlocked[1]), .rx_silent(rx_silent[3:2]),
+        .rx_unlocked(rx_unlocked[3:2]), .tx_clk_out(), .tx_clk(clk), .tx(tx_bits[79:40]),
+        .rx_clk({rx_clk_3, rx_clk_2}), .rx(rx_bits[79:40])
+    );
+
+    farfifo_xaui_raw phy (
+        .clk(clk), .rst(rst), .up(up), .synced(),
+        .xgmii_txd(txd), .xgmii_txc(txc), .xgmii_rxd(rxd), .xgmii_rxc(rxc),
+        .tx_bits_0(tx_bits[19:0]), .rx_bits_0(rx_bits[19:0]), .rx_clk_0(rx_clk_0),
+        .tx_bits_1(tx_bits[39:20]), .rx_bits_1(rx_bits[39:20]), .rx_clk_1(rx_clk_1),
+        .tx_bits_2(tx_bits[59:40]), .rx_bits_2(rx_bits[59:40]), .rx_clk_2(rx_clk_2),
+        .tx_bits_3(tx_bits[79:60]), .rx_bits_3(rx_bits[79:60]), .rx_clk_3(rx_clk_3)
+    );
+
+    farfifo_station station (
+        .clk(clk), .go(go), .rst(rst), .offset({1'b0, ~switch_n}), .leds(status),
+        .base_addr(ip_addr), .netmask(netmask), .gateway(gateway), .controller(controller),
+        .xgmii_txd(txd), .xgmii_txc(txc), .xgmii_rxd(rxd), .xgmii_rxc(rxc)
+    );
+
+    assign led_n = ~{step, up, status};
+endmodule
+`default_nettype wire

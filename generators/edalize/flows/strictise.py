@@ -1,0 +1,28 @@
+"""The edalize flow for ISE boards. edalize's own ignores a failed run, missed timing and unknown files."""
+
+from typing import Any
+
+from farfifo.flow.boards.flow import BoardFlow
+
+
+class Strictise(BoardFlow):
+    """Build a bitstream with ISE, stopping on a failed process or missed timing"""
+
+    FLOW_OPTIONS: dict[str, dict[str, Any]] = {
+        **BoardFlow.FLOW_OPTIONS,
+        "family": {"type": "str", "desc": "Such as Virtex6"},
+        "device": {"type": "str", "desc": "Such as xc6vsx475t"},
+        "package": {"type": "str", "desc": "Such as ff1759"},
+        "speed": {"type": "int", "desc": "Speed grade, such as -1"},
+        "jtag_position": {"type": "int", "desc": "The FPGA's place in the JTAG chain (default 1)"},
+    }
+    REQUIRED_OPTIONS = ("family", "device", "package", "speed")
+    TEMPLATES = ("board.ucf", "ise_project.tcl", "ise_build.tcl", "impact.cmd")
+    FILE_TYPES = ("verilogSource", "UCF")
+
+    def implement(self) -> None:
+        self._run_tool("xtclsh", ["ise_project.tcl"], cwd=self.folder)
+        self._run_tool("xtclsh", ["ise_build.tcl"], cwd=self.folder)
+
+    def load(self) -> None:
+        self._run_tool("impact", ["-batch", "impact.cmd"], cwd=self.folder)

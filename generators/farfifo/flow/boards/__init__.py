@@ -1,0 +1,1 @@
+"""From a board's description to its constraints, its project and its bitstream."""

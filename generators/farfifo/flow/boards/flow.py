@@ -1,0 +1,161 @@
+"""What the edalize flows for boards share.
+
+edalize's own flows go through make, which packs a design that failed timing on the second run, ignores an
+edited constraint file and keeps an old bitstream. Here a bitstream exists only if these very inputs passed.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+from edalize.flows.edaflow import Edaflow, FlowGraph
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from farfifo import yamlfile
+from farfifo.errors import UserError
+from farfifo.flow.boards import addresses
+from farfifo.flow.boards.description import Board
+from farfifo.hdl.board.from_outside import REGISTERS as FROM_OUTSIDE
+
+DESCRIPTION = "farfifoBoard"
+"""The `file_type` of `board.yaml`."""
+
+
+def tcl_word(text: object) -> str:
+    """`text` as one Tcl word that means only itself."""
+    return re.sub(r"[^\w./:=+,@-]", lambda found: "\\n" if found[0] == "\n" else "\\" + found[0], str(text))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("farfifo.flow.boards"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters["tcl"] = tcl_word
+
+
+class BoardFlow(Edaflow):
+    """Subclasses name their `TEMPLATES` and `FILE_TYPES`, and supply `implement` and `load`."""
+
+    argtypes = ["vlogparam"]
+
+    FLOW_OPTIONS: dict[str, dict[str, Any]] = {
+        "pgm": {"type": "bool", "desc": "Load the bitstream into the board once it is built"},
+    }
+    REQUIRED_OPTIONS: ClassVar[tuple[str, ...]] = ()
+    TEMPLATES: ClassVar[tuple[str, ...]] = ()
+    FILE_TYPES: ClassVar[tuple[str, ...]] = ()
+
+    def implement(self) -> None:
+        """Makes `bitstream`, or raises."""
+        raise NotImplementedError
+
+    def load(self) -> None:
+        """Loads `bitstream` into the board."""
+        raise NotImplementedError
+
+    @property
+    def folder(self) -> Path:
+        """Where the build happens."""
+        return Path(self.work_root)
+
+    @property
+    def bitstream(self) -> Path:
+        """Where a good build leaves its result."""
+        return self.folder / f"{self.edam['name']}.bit"
+
+    def files(self, *kinds: str) -> list[str]:
+        """The design's files of those types, whatever their language version."""
+        return [f["name"] for f in self.edam["files"] if f.get("file_type", "").partition("-")[0] in kinds]
+
+    def board(self) -> Board:
+        """The design's board description."""
+        descriptions = self.files(DESCRIPTION)
+        if len(descriptions) != 1:
+            raise UserError(f"the design needs one file of type {DESCRIPTION}, and has {len(descriptions)}")
+        return yamlfile.load(Board, self.folder / descriptions[0])
+
+    def parameters(self) -> dict[str, str]:
+        """The top level's parameters as Verilog literals."""
+        given = {
+            name: parameter["default"]
+            for name, parameter in self.edam["parameters"].items()
+            if parameter["paramtype"] == "vlogparam" and "default" in parameter
+        }
+        literals = {}
+        if given.keys() >= set(addresses.NAMES):
+            literals = addresses.verilog_addresses(given, self.board().addresses)
+        for name in given.keys() - literals.keys():
+            if not isinstance(given[name], int):
+                raise UserError(f"{name} is {given[name]!r}, but must be a whole number, true or false")
+            literals[name] = str(int(given[name]))
+        return dict(sorted(literals.items()))
+
+    def configure_flow(self, flow_options: dict[str, Any]) -> FlowGraph:
+        """No graph: nothing here goes through make."""
+        self.commands.set_default_target("")
+        return FlowGraph.fromdict({})
+
+    def configure(self) -> None:
+        """Writes the constraints and the scripts."""
+        with self._or_no_bitstream():
+            for option in self.REQUIRED_OPTIONS:
+                self._require_flow_option(self.flow_options, option)
+            usable = self.files(DESCRIPTION, "user", *self.FILE_TYPES)
+            if unusable := [f["name"] for f in self.edam["files"] if f["name"] not in usable]:
+                raise UserError(f"this flow reads only {', '.join(self.FILE_TYPES)} files, not {unusable[0]}")
+            values = {
+                "board": self.board(),
+                "parameters": self.parameters(),
+                "options": self.flow_options,
+                "top": self.edam["toplevel"],
+                "name": self.edam["name"],
+                "files": self.files,
+                "from_outside": FROM_OUTSIDE,
+            }
+            for name in self.TEMPLATES:
+                (self.folder / name).write_text(_TEMPLATES.get_template(f"{name}.j2").render(values))
+
+    def build(self) -> None:
+        """Builds the bitstream, unless it was built from the same inputs."""
+        stamp, inputs = self.bitstream.with_suffix(".inputs"), self._digest()
+        if not (self.bitstream.exists() and stamp.exists() and stamp.read_text() == inputs):
+            stamp.unlink(missing_ok=True)
+            self.bitstream.unlink(missing_ok=True)
+            with self._or_no_bitstream():
+                self.implement()
+                if not self.bitstream.exists():
+                    raise UserError("the tools ended without an error, and without a bitstream")
+            stamp.write_text(inputs)
+        print(f"Bitstream: {self.bitstream}")
+
+    def run(self, args: object = None) -> None:
+        """Loads the board, if asked."""
+        if self.flow_options.get("pgm"):
+            self.load()
+
+    def settings(self) -> object:
+        """All that shapes the bitstream, apart from files."""
+        return {key: value for key, value in self.flow_options.items() if key != "pgm"}, self.parameters()
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256(repr(self.settings()).encode())
+        for name in *self.files(*self.FILE_TYPES), *self.TEMPLATES:
+            digest.update(hashlib.sha256((self.folder / name).read_bytes()).digest())
+        return digest.hexdigest()
+
+    @contextmanager
+    def _or_no_bitstream(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self.bitstream.unlink(missing_ok=True)
+            if isinstance(error, UserError):
+                # FuseSoC shows only this kind without a traceback.
+                raise RuntimeError(error) from error
+            raise

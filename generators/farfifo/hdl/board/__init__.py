@@ -1,0 +1,1 @@
+"""What a board needs around the test node: start-up sequences, its address and its LEDs."""

@@ -1,0 +1,46 @@
+"""The start-up of a GTY transceiver, through its wizard's reset controller."""
+
+from myhdl import block
+
+from farfifo.config import Config
+from farfifo.hdl.board.sequencer import STEP_BITS, Step, sequencer
+from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+
+
+def ports(config: Config) -> dict[str, object]:
+    """`config.clock_mhz` is the rate of `clk`, which must run from power-up."""
+    outputs = {name: bit() for name in ("gty_reset", "rx_reset", "go")}
+    return {
+        "clk": bit(),
+        "released": bit(),
+        "tx_done": bit(),
+        "up": bit(),
+        **outputs,
+        "step": word(STEP_BITS),
+        "config": config,
+    }
+
+
+@block
+def alveo_u250_startup(
+    clk: Wire,
+    released: Wire,
+    tx_done: Wire,
+    up: Wire,
+    gty_reset: Wire,
+    rx_reset: Wire,
+    go: Wire,
+    step: Wire,
+    config: Config,
+) -> Instances:
+    """`tx_done` is the wizard's, and `up` the PHY's."""
+    steps = [
+        Step("reset", us=1000, high=[gty_reset], until=released),
+        Step("start the transmitter", us=100, low=[gty_reset], until=tx_done, retry="reset", patience_us=1e6),
+        Step("start the receiver", us=10_000, high=[go]),
+        Step("reset the receiver", us=1, high=[rx_reset]),
+        Step(
+            "find the blocks", us=0, low=[rx_reset], until=up, retry="reset the receiver", patience_us=500_000
+        ),
+    ]
+    return sequencer(clk, step, steps, config.clock_mhz)

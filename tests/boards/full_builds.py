@@ -1,0 +1,23 @@
+"""Every board with all its logic. It takes minutes, so pytest runs this file only when given its name."""
+
+import pytest
+
+from farfifo.flow.report.area import Area, cell_area
+from tests.boards.projects import BOARDS, set_up, synthesise_top
+
+ECP5_BOARDS = [board for board, (flow, _) in BOARDS.items() if flow == "yowasp"]
+
+
+@pytest.mark.parametrize("board", ECP5_BOARDS)
+def test_an_ecp5_board_gives_a_bitstream(board, tmp_path):
+    flow = set_up(board, tmp_path)
+    flow.build()
+    assert b"Part: LFE5UM5G-85F" in flow.bitstream.read_bytes()[:100]
+
+
+@pytest.mark.parametrize("board", [board for board in BOARDS if board not in ECP5_BOARDS])
+def test_a_xilinx_board_synthesises_whole(board, tmp_path):
+    netlist = synthesise_top(board, set_up(board, tmp_path))
+    memories = [cell["type"] for cell in netlist.cells.values() if cell["type"].startswith("RAMB")]
+    # A node that was cut off from its pins would have been optimised away, and its buffers with it.
+    assert sum((cell_area(kind[:-1] + "1") for kind in memories), Area()).block_rams >= 24

@@ -1,0 +1,57 @@
+"""Board projects as FuseSoC sets them up, and their top levels in Yosys."""
+
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import yaml
+
+from farfifo.flow import yowasp
+from farfifo.flow.report.netlist import Netlist
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+
+# Each board's flow and synthesis command. ISE and Vivado insert the I/O buffers themselves.
+BOARDS = {
+    "ecpix5": ("yowasp", yowasp.SYNTH_ECP5),
+    "ecp5_evn": ("yowasp", yowasp.SYNTH_ECP5),
+    "kc705": ("strictvivado", "synth_xilinx -flatten -noiopad -family xc7"),
+    "alveo_u250": ("strictvivado", "synth_xilinx -flatten -noiopad -family xcup"),
+    "roach2": ("strictise", "synth_xilinx -flatten -noiopad -family xc6v"),
+}
+
+
+def fusesoc(*arguments, cwd=ROOT):
+    command = [Path(sys.executable).with_name("fusesoc"), *arguments]
+    return subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def set_up(board, folder):
+    done = fusesoc("run", "--setup", f"--work-root={folder}", f"farfifo:boards:{board}")
+    assert done.returncode == 0, done.stdout
+    return flow_of(board, folder)
+
+
+def flow_of(board, folder):
+    """The flow object that FuseSoC made in `folder`, without generating the HDL again."""
+    name = BOARDS[board][0]
+    edam = yaml.safe_load(next(folder.glob("*.eda.yml")).read_text())
+    return getattr(import_module(f"edalize.flows.{name}"), name.capitalize())(edam, str(folder))
+
+
+def synthesise_top(board, flow, black_boxes=()):
+    """The top level's netlist. A port of the wrong name or width, or a net without one driver, is an error."""
+    top = flow.edam["toplevel"]
+    shutil.copy(HERE / "gty_wizard.v", flow.folder)
+    sources = [("-lib " * name.endswith(black_boxes)) + name for name in flow.files("verilogSource")]
+    script = [
+        'logger -werror "Resizing cell port|implicitly declared|out of bounds|has no driver|conflicting drivers"',
+        *(f"read_verilog {source}" for source in ["-lib gty_wizard.v", *sources]),
+        *(f"chparam -set {name} {value} {top}" for name, value in flow.parameters().items()),
+        *yowasp.synthesis(BOARDS[board][1], top),
+    ]
+    yowasp.yosys(script, flow.folder)
+    return Netlist(flow.folder / yowasp.NETLIST, top)

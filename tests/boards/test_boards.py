@@ -1,0 +1,147 @@
+"""All that can be checked of each board without its vendor's tools. full_builds.py has the slow rest."""
+
+import os
+import re
+import shutil
+from fnmatch import filter as matching
+
+import pytest
+
+from tests.boards.projects import BOARDS, HERE, ROOT, flow_of, fusesoc, set_up, synthesise_top
+
+VENDOR_FAULTS = {
+    "strictvivado": ["synth_1", "impl_1", "no_clock", "setup", "hold", "pulse_width", "no_paths"],
+    "strictise": [
+        "Synthesize - XST",
+        "Map",
+        "Place & Route",
+        "setup",
+        "no_report",
+        "Generate Programming File",
+    ],
+}
+LARGE_MODULES = tuple(f"farfifo_{name}.v" for name in "station rgmii xaui xaui_raw baser baser_raw".split())
+
+
+@pytest.fixture
+def vendor_tools(tmp_path, monkeypatch):
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for tool in "vivado", "xtclsh":
+        (folder / tool).write_text(f'#!/bin/sh\nexec tclsh "{HERE}/vendor_stub.tcl" "$@"\n')
+        (folder / tool).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("FAULT", "none")
+
+
+def calls(flow, command):
+    rows = (line.split("\t") for line in (flow.folder / "calls.tsv").read_text().splitlines())
+    return [row[1:] for row in rows if row[0] == command]
+
+
+def registers(flow):
+    text = "".join((flow.folder / name).read_text() for name in flow.files("verilogSource"))
+    return re.findall(r"\breg (?:signed )?(?:\[\d+:0\] )?(\w+)", text)
+
+
+def port_bits(netlist):
+    widths = {name: len(port["bits"]) for name, port in netlist.module["ports"].items()}
+    return sorted(
+        f"{name}[{n}]" if width > 1 else name for name, width in widths.items() for n in range(width)
+    )
+
+
+def check_inputs_are_connected(netlist):
+    for name, cell in netlist.cells.items():
+        if cell["type"].startswith(("farfifo_", "gty_", "GTX")):
+            ports = netlist.document["modules"][cell["type"]]["ports"]
+            inputs = {port for port, details in ports.items() if details["direction"] == "input"}
+            assert inputs - {port for port, bits in cell["connections"].items() if bits} == set(), name
+
+
+def check_yowasp(flow, netlist):
+    text = (flow.folder / "board.lpf").read_text()
+    assert sorted(re.findall(r'LOCATE COMP "(.*?)"', text)) == port_bits(netlist)
+    assert sorted(re.findall(r'IOBUF PORT "(.*?)" IO_TYPE=', text)) == port_bits(netlist)
+    assert set(re.findall(r'FREQUENCY \w+ "(.*?)"', text)) <= set(netlist.module["netnames"])
+
+
+def check_strictvivado(flow, netlist):
+    assert [name for (name,) in calls(flow, "read_verilog")] == flow.files("verilogSource")
+    assert flow.files("xdc"), "the PHY's clock crossings have no constraints"
+    assert [name for (name,) in calls(flow, "read_xdc")] == ["board.xdc", "untimed.xdc", *flow.files("xdc")]
+    assert ["top", flow.edam["toplevel"], ""] in calls(flow, "set_property")
+
+    placed = re.findall(r"PACKAGE_PIN .* \[get_ports \{(.*)\}\]", (flow.folder / "board.xdc").read_text())
+    assert sorted(placed) == port_bits(netlist)
+    assert {port for call in calls(flow, "get_ports") for port in call[-1].split()} == set(placed)
+    for (path,) in calls(flow, "get_pins"):
+        cell, _, pin = path.replace("/", ".").rpartition(".")
+        assert netlist.cells[cell]["connections"][pin]
+    cells = [f"{name}_reg" for name in registers(flow)]
+    patterns = {word for call in calls(flow, "get_cells") for word in " ".join(call).split() if "*" in word}
+    assert len(patterns) > 1
+    assert [pattern for pattern in patterns if not matching(cells, pattern)] == []
+
+    flow.load()
+    assert [device for (device,) in calls(flow, "program_hw_devices")] == [
+        flow.flow_options["part"][:8].split("-")[0]
+    ]
+
+
+def check_strictise(flow, netlist):
+    constraints = ["board.ucf", *flow.files("UCF")]
+    assert [name for _, name in calls(flow, "xfile")] == [*flow.files("verilogSource"), *constraints]
+    assert ["set", "top", flow.edam["toplevel"]] in calls(flow, "project")
+
+    text = "".join((flow.folder / name).read_text() for name in constraints)
+    text = text.replace("<", "[").replace(">", "]")
+    assert sorted(re.findall(r'NET "(.*?)" LOC', text)) == port_bits(netlist)
+    assert set(re.findall(r'NET "(.*?)" TNM_NET', text)) <= set(netlist.module["netnames"])
+    assert [
+        pattern for pattern in re.findall(r'INST "(.*?)"', text) if not matching(registers(flow), pattern)
+    ] == []
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_project_is_whole_and_its_constraints_fit_its_top_level(
+    board, tmp_path, vendor_tools, monkeypatch
+):
+    """One test for each board, because setting a board up takes seconds."""
+    kind = BOARDS[board][0]
+    flow = set_up(board, tmp_path / "work")
+    netlist = synthesise_top(board, flow, LARGE_MODULES)
+    check_inputs_are_connected(netlist)
+    station = next(cell for cell in netlist.cells.values() if cell["type"] == "farfifo_station")
+    assert "".join(reversed(station["connections"]["base_addr"])) == f"{0x0A00000A:032b}"
+    if kind in VENDOR_FAULTS:
+        flow.build()
+        assert flow.bitstream.exists()
+    {"yowasp": check_yowasp, "strictvivado": check_strictvivado, "strictise": check_strictise}[kind](
+        flow, netlist
+    )
+
+    for number, fault in enumerate(VENDOR_FAULTS.get(kind, ())):
+        copy = flow_of(board, shutil.copytree(flow.folder, tmp_path / str(number)))
+        with (copy.folder / copy.files("verilogSource")[0]).open("a") as source:
+            source.write("// An edit, so that the old bitstream is out of date.\n")
+        monkeypatch.setenv("FAULT", fault)
+        for _ in range(2):
+            with pytest.raises(RuntimeError, match="exited with an error"):
+                copy.build()
+            assert not list(copy.folder.glob("*.bit")), fault
+
+
+def test_every_board_is_tested():
+    assert {path.parent.name for path in ROOT.glob("boards/*/board.yaml")} == set(BOARDS)
+
+
+def test_the_roach2_has_a_target_for_the_papers_fpga_and_takes_addresses(tmp_path, vendor_tools):
+    options = "--ip_addr=192.168.7.20", "--controller=192.168.7.1"
+    done = fusesoc("run", "--target=lx550t", f"--work-root={tmp_path}", "farfifo:boards:roach2", *options)
+    assert done.returncode == 0, done.stdout
+    settings = {
+        call[1]: call[2] for call in calls(flow_of("roach2", tmp_path), "project") if call[0] == "set"
+    }
+    assert settings["device"] == "xc6vlx550t"
+    assert "ip_addr=hC0A80714" in settings["Generics, Parameters"].split("|")
