@@ -72,7 +72,8 @@ def plan(
     def take() -> None:
         destination.ready.next = placed
         blocks.spare.ready.next = placed and fresh
-        opening.valid.next = placed and fresh and not seal
+        # A block that is sealed at once counts too while any is open, so that bulk pushes that one out.
+        opening.valid.next = placed and fresh and not (seal and planning.unopened)
         opening.peer.next = peer
         opening.block.next = blocks.spare.data
 

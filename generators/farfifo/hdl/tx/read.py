@@ -44,6 +44,7 @@ def read(
     offset, backlog, limit = pointer(config), pointer(config), pointer(config)
     fits, fits_another, stored_any, stored_more, sendable, permitted, another = (bit() for _ in range(7))
     after = pointer(config)
+    control, ask = bit(), bit()
 
     @always_comb
     def queue() -> None:
@@ -52,6 +53,9 @@ def read(
         first.ready.next = turn.ready
         joining.peer.next = steps.peer
         sendable.next = fits and stored_any and connection.state == OPEN and not derived.paused
+        # If the window shrank after a frame that asked for no ACK, a PROBE must ask instead.
+        control.next = connection.owed or (now.unasked and not fits)
+        ask.next = derived.resending or recovery.cursor[2:] == 3 or not (stored_more and fits_another)
 
     @always(clk.posedge)
     def weigh() -> None:
@@ -82,7 +86,7 @@ def read(
                 outgoing.extra.next = longest_frame
             else:
                 outgoing.extra.next = derived.ticket
-            if connection.owed:
+            if control:
                 outgoing.words.next = 0
                 if connection.state == OPEN:
                     outgoing.kind.next = PROBE
@@ -94,28 +98,32 @@ def read(
                     outgoing.kind.next = ARP
             else:
                 outgoing.words.next = derived.words
-                if derived.resending or recovery.cursor[2:] == 3 or not (stored_more and fits_another):
+                if ask:
                     outgoing.kind.next = DATA_ACK_NOW
                 else:
                     outgoing.kind.next = DATA
 
     @always(clk.posedge)
     def choose() -> None:
-        steps.sent_control.next = steps.decide and permitted and connection.owed
-        steps.sent_data.next = steps.decide and permitted and sendable and not connection.owed
+        steps.sent_control.next = steps.decide and permitted and control
+        steps.sent_data.next = steps.decide and permitted and sendable and not control
         steps.finish.next = steps.decide
         if outgoing.ready:
             outgoing.valid.next = False
         if steps.decide:
-            if permitted and (connection.owed or sendable):
+            if permitted and (control or sendable):
                 outgoing.valid.next = True
-                another.next = sendable and (connection.owed or (stored_more and fits_another))
+                another.next = sendable and (control or (stored_more and fits_another))
+                now.unasked.next = not (control or ask)
             else:
-                another.next = connection.owed or sendable
+                another.next = control or sendable
 
         joining.valid.next = steps.finish and another and (turn.granted or not now.listed)
         if steps.load:
             now.listed.next = stored.listed
+            now.unasked.next = stored.unasked
+        if connection.state != OPEN and steps.review:
+            now.unasked.next = False
         if steps.finish:
             now.listed.next = another or (now.listed and not turn.granted and not clearing)
         if rst:

@@ -77,10 +77,11 @@ class Congestion:
 
 
 class Turn:
-    """`listed`: the peer is in the queue for the framer."""
+    """`listed`: the peer is in the queue for the framer. `unasked`: the last frame did not ask for an ACK."""
 
     def __init__(self) -> None:
         self.listed = bit()
+        self.unasked = bit()
 
 
 class Record:

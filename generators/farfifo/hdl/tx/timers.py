@@ -34,14 +34,14 @@ def timers(clk: Wire, desk: Desk, time: Time, judging: Wire, config: Config) -> 
     ring, tick, heard = desk.now.ring, desk.causes.tick, desk.causes.heard
     width, pointer_bits = len(now.active), len(ring.send)
     full = timeout_ticks(config)
-    # A closed window is probed twice per timeout, so that even one retry is enough to hear the excuse.
+    # A closed window is probed, and a pause ended, within half a timeout: then one retry is enough to go on.
     half, probe_period = full // 2, PROBE_TIMEOUTS * full
     patience_beats = config.retries * BEATS_PER_TIMEOUT
     rung_count = len(PAUSE_BITS)
     longest_pause = PAUSE_BITS[0]
     age, pauses = word(width), word(width)
     beat, silence = word(len(now.progressed)), word(len(now.progressed))
-    beat_patience = word(len(connection.patience))
+    old_patience = word(len(connection.patience))
     doubled = word(max(width, STAMP_BITS + 1) + 1)
     waiting, shut, awaited, overdue, restart = (bit() for _ in range(5))
 
@@ -49,10 +49,6 @@ def timers(clk: Wire, desk: Desk, time: Time, judging: Wire, config: Config) -> 
     def judge_age() -> None:
         doubled.next = concat(derived.round_trip, False) | MARGIN
         pauses.next = age >> (longest_pause - congestion.level[2:])
-        if connection.state == OPEN:
-            beat_patience.next = connection.patience
-        else:
-            beat_patience.next = 0
         if connection.failing:
             overdue.next = age >= probe_period
         else:
@@ -61,11 +57,11 @@ def timers(clk: Wire, desk: Desk, time: Time, judging: Wire, config: Config) -> 
     @always(clk.posedge)
     def measure() -> None:
         derived.tick.next = time.now[len(time.now) : TICK_BITS] >> concat(connection.patience, False)
-        beat.next = time.beats >> concat(beat_patience, False)
+        beat.next = time.beats >> concat(connection.patience, False)
         age.next = derived.tick[width:] - now.active
         silence.next = beat - now.progressed
         derived.round_trip.next = derived.tick[STAMP_BITS:] - heard.stamp
-        derived.paused.next = congestion.level < rung_count and pauses == 0
+        derived.paused.next = congestion.level < rung_count and pauses == 0 and age < half
         waiting.next = derived.holding or (connection.state != OPEN and connection.state != CLOSED)
         shut.next = connection.state == OPEN and recovery.allowed == 0
         # With the cursor at the head nothing is in the network, so there is no answer to wait for.
@@ -85,6 +81,7 @@ def timers(clk: Wire, desk: Desk, time: Time, judging: Wire, config: Config) -> 
             now.running.next = stored.running
         if steps.start:
             restart.next = not now.running
+            old_patience.next = connection.patience
         if steps.sent_data or steps.sent_control or (steps.review and (news.advanced or news.given_up)):
             now.active.next = derived.tick[width:]
         if steps.act:
@@ -102,7 +99,7 @@ def timers(clk: Wire, desk: Desk, time: Time, judging: Wire, config: Config) -> 
                     now.delay.next[width - 1] = True
         if steps.decide:
             now.running.next = waiting
-            if restart:
+            if restart or connection.patience != old_patience:
                 now.progressed.next = beat
 
     return judge_age, measure, keep
