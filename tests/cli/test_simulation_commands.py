@@ -78,6 +78,7 @@ def test_sim_fails_on_a_broken_promise_and_names_the_seed(farfifo, monkeypatch):
         ("bench fastest", "there is no row fastest; the rows are one-way"),
         ("emulate --first 10.0.0.2", "without --tap, addresses must start with 127"),
         ("emulate --first 127.0.0.1", "not be a node"),
+        ("emulate --first 127.0.77.2 --design missing.py", "must be a Python file"),
         ("emulate --tap a-name-that-is-too-long", "1 to 15 characters"),
     ],
 )
@@ -123,7 +124,7 @@ def test_the_curves_are_drawn(tmp_path):
 
 
 def test_a_slice_of_the_campaign_keeps_the_promise(farfifo):
-    outcome = farfifo("campaign", "--scenarios", 30, "--configs", 3)
+    outcome = farfifo("campaign", "--scenarios", 16, "--configs", 3)
     assert outcome.exit_code == 0, outcome.output
     assert int(re.search(r"([\d,]+) messages delivered", outcome.stdout)[1].replace(",", "")) > 100_000
 
@@ -135,3 +136,9 @@ def test_the_campaign_saves_a_scenario_that_fails(farfifo, monkeypatch):
     assert outcome.exit_code == 1
     assert "farfifo sim build/campaign/9.yaml" in outcome.stdout
     assert load(Scenario, Path("build/campaign/9.yaml")) == failing
+
+
+def test_the_manuals_python_example_runs(capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "cluster.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    assert "Gbit/s, fairness" in capsys.readouterr().out

@@ -1,15 +1,17 @@
 """Scenario files."""
 
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from farfifo.errors import UserError
 from farfifo.sim.cluster.random_scenario import draw_configs, draw_scenario
-from farfifo.sim.scenario import Scenario, Traffic
+from farfifo.sim.scenario import Board, Event, EventKind, Faults, Network, Scenario, Traffic
 from farfifo.yamlfile import load
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples" / "cluster").glob("*.yaml"))
+ROOT = Path(__file__).parents[2]
+EXAMPLES = sorted((ROOT / "examples" / "cluster").glob("*.yaml"))
 
 
 def read(tmp_path, text):
@@ -97,3 +99,9 @@ def test_a_drawn_scenario_survives_being_saved(tmp_path):
 
 def test_the_examples_are_valid():
     assert [load(Scenario, path).nodes for path in EXAMPLES] == [4, 100, 100]
+
+
+@pytest.mark.parametrize("model", [Scenario, Network, Faults, Traffic, Board, Event])
+def test_the_manual_names_every_key(model):
+    manual = (ROOT / "docs" / "cluster.md").read_text()
+    assert [key for key in [*model.model_fields, *get_args(EventKind)] if f"`{key}`" not in manual] == []

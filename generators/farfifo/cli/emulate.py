@@ -34,6 +34,9 @@ def emulate(
             show_default="127.0.0.1, or 10.0.0.1 with --tap",
         ),
     ] = None,
+    design: Annotated[
+        Path | None, typer.Option(help="Your own MyHDL board, in place of the test node.")
+    ] = None,
     tap: Annotated[
         str | None, typer.Option(help="Put the nodes on this TAP device, not on loopback.")
     ] = None,
@@ -60,5 +63,14 @@ def emulate(
     with suppress(KeyboardInterrupt):
         subnet = IPv4Interface((start, prefix))
         emulator.emulate(
-            config, nodes, subnet, master, tap=tap, loss=loss, seed=seed, threads=threads, ready=announce
+            config,
+            nodes,
+            subnet,
+            master,
+            design=design,
+            tap=tap,
+            loss=loss,
+            seed=seed,
+            threads=threads,
+            ready=announce,
         )

@@ -9,7 +9,9 @@ import pytest
 from farfifo.flow.ports import Port
 from farfifo.sim.cluster import BrokenPromise, Cluster
 from farfifo.sim.cluster.build import verilog
+from farfifo.sim.cluster.causes import Cause
 from farfifo.sim.scenario import Event, Faults
+from farfifo.wire import FailReason
 from tests.sim.cluster.rig import GIVE_UP_US, event, finish, flow, scenario, started
 
 SABOTEUR = (Path(__file__).parent / "saboteur.v").read_text()
@@ -36,7 +38,7 @@ CASES = [
     ("ALWAYS_IDLE", {}, "node 0 raised tx_idle less than a round trip after"),
     ("NEVER_IDLE", {}, "nothing had moved since .* tx_idle=0"),
     ("BAD_FCS", {}, "sent a frame of 64 bytes that has a wrong"),
-    ("ALWAYS_RUNNING", RESTART, "node 1 kept `running` high through a reset"),
+    ("ALWAYS_RUNNING", {}, "kept `running` high through a reset"),
 ]
 
 
@@ -76,5 +78,6 @@ def test_giving_up_needs_a_cause_in_the_scenario():
 def test_traffic_must_resume():
     with started(events=[event("outage", 1, 100, 2 * GIVE_UP_US)], traffic=[flow(0, 1)]) as cluster:
         cluster.schedule(Event(kind="mute", node=1, for_us=1e6))
-        with pytest.raises(BrokenPromise, match="reason 5"):
+        cluster.excuse(Cause(FailReason.NO_ANSWER))
+        with pytest.raises(BrokenPromise, match="node 0 still failed messages to node 1 with reason 5"):
             finish(cluster)

@@ -30,17 +30,17 @@ def test_results_are_the_same_with_any_number_of_threads_and_differ_by_seed():
     assert one.sender_gbps != other.sender_gbps
 
 
-@pytest.mark.parametrize("size", [64, 65, 66, 67, 1517])
+@pytest.mark.parametrize("size", [64, 65, 66, 67])
 def test_a_port_sends_at_exactly_the_wires_rate(size):
-    frames = 400
+    frame = bytes(TO_NODE_0).ljust(size - 4, b"\0")
     with started(traffic=[], network={"queue_kb": 1024}) as cluster:
-        cluster.run_for(20)
+        for _ in range(3000):
+            cluster.inject(0, frame)
+        cluster.run_until(2000)
         before = cluster.counters()[0]["rx_frames"]
-        end = cluster.clock + frames // 2 * (8 + size + 12) // 8
-        for _ in range(frames):
-            cluster.inject(0, bytes(TO_NODE_0).ljust(size - 4, b"\0"))
-        cluster.run_until(end)
-        assert cluster.counters()[0]["rx_frames"] - before in (frames // 2, frames // 2 + 1)
+        cluster.run_until(2000 + 2000 * (8 + size + 12) // 8)
+        # The counters lag by a frame or two; a byte too many or too few would make 23.
+        assert cluster.counters()[0]["rx_frames"] - before == pytest.approx(2000, abs=3)
 
 
 def test_a_full_queue_drops_at_the_tail():

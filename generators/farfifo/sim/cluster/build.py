@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Callable
 from ctypes import CDLL, c_char_p, c_int, c_void_p
 from functools import cache
+from importlib import import_module
+from inspect import getfile
 from pathlib import Path
 
 import farfifo
@@ -20,13 +22,14 @@ from farfifo.sim.cluster.power_up import with_power_up_choices
 Hdl = Callable[[Config], Design]
 
 _CPP = Path(__file__).parent / "cpp"
+_DESIGN_SOURCES = ("*.py", "hdl/**/*.py", "flow/**/*.py", "flow/**/*.j2")
 _ENGINE_FLAGS = "-std=c++17 -O2 -fopenmp -fPIC -shared".split()
 _VERILATOR_FLAGS = [
     *"--cc --exe --build -j 0 --prefix Vdesign -o model.so -Wno-fatal -Wno-lint -Wno-style".split(),
     *"-O3 --x-initial unique --x-assign unique --output-split 1000000 --output-split-cfuncs 2000".split(),
     *("--timescale-override", "1ps/1ps"),
     *("-CFLAGS", "-fPIC -fvisibility=hidden -fno-stack-protector", "-LDFLAGS", "-shared"),
-    *("-MAKEFLAGS", "-s OPT_FAST=-O1 VM_PARALLEL_BUILDS=1"),
+    *("-MAKEFLAGS", "-s VM_PARALLEL_BUILDS=1"),
 ]
 
 
@@ -35,7 +38,8 @@ def verilog(config: Config, module: str = ENDPOINT) -> Design:
     """The module's Verilog. Converting takes seconds, so it is kept for as long as its source is the same."""
     config = config.model_copy(update={"language": "verilog"})
     package = Path(farfifo.__file__).parent
-    sources = sorted([*package.glob("*.py"), *package.glob("hdl/**/*.py"), *package.glob("flow/*.py")])
+    sources = [path for pattern in _DESIGN_SOURCES for path in sorted(package.glob(pattern))]
+    sources += sorted(Path(getfile(import_module(module))).parent.glob("*.py"))
 
     def build(folder: Path) -> None:
         (folder / "design").write_bytes(pickle.dumps(generate(config, module)))

@@ -15,6 +15,10 @@ CRAMPED = Config(peers=2, tx_blocks=4, rx_blocks=4, timeout_us=30, retries=12)
 NARROW = Config(peers=5, tx_blocks=7, rx_blocks=13, mtu=301, timeout_us=20, retries=25)
 
 
+_FLOOD_SHARE = 0.25
+_FLOOD_US = 5000
+
+
 def draw_configs(seed: int, count: int) -> list[Config]:
     """Three fixed configurations, which the tests compile anyway, and then random ones."""
     random = Random(f"configs {seed}")
@@ -25,6 +29,8 @@ def draw_scenario(seed: int, configs: Sequence[Config]) -> Scenario:
     """A few nodes, with each kind of trouble present in some scenarios and absent from others."""
     random = Random(seed)
     config = random.choice(configs)
+    if random.random() < _FLOOD_SHARE:
+        return _flood(random, seed, config)
     nodes = random.choice((2, 2, 2, 3, 3, 4, 5, 8))
     router = random.random() < 0.2
     boards = _boards(random, nodes, config, configs, router)
@@ -49,6 +55,23 @@ def draw_scenario(seed: int, configs: Sequence[Config]) -> Scenario:
         faults=_faults(random),
         traffic=[_traffic(random, nodes, longest) for _ in range(random.randint(1, 3))],
         events=_events(random, nodes, duration_us, give_up_us),
+    )
+
+
+def _flood(random: Random, seed: int, config: Config) -> Scenario:
+    """Two fast users and the smallest messages, for faults that take millions of messages to show."""
+    return Scenario(
+        seed=seed,
+        warmup_us=0,
+        duration_us=_FLOOD_US,
+        config=config,
+        boards=[
+            Board(power_up="wrapping", user_clock_mhz=random.choice((None, None, _spread(random, 150, 200))))
+        ],
+        network=Network(delay_us=_spread(random, 0.2, 2), queue_kb=64),
+        faults=_faults(random, severity=0.1),
+        traffic=[Traffic(size=1, max_size=8)],
+        events=_events(random, 2, _FLOOD_US, give_up_us=config.timeout_us),
     )
 
 
@@ -104,7 +127,7 @@ def _boards(
     return boards
 
 
-def _faults(random: Random) -> Faults:
+def _faults(random: Random, severity: float = 1) -> Faults:
     share = random.choice((0, 0.3, 0.6, 1))
     worst = {
         "loss": 0.15,
@@ -114,7 +137,11 @@ def _faults(random: Random) -> Faults:
         "damage": 0.05,
         "switch_damage": 0.05,
     }
-    chances = {name: _spread(random, p / 100, p) for name, p in worst.items() if random.random() < share}
+    chances = {
+        name: _spread(random, severity * p / 100, severity * p)
+        for name, p in worst.items()
+        if random.random() < share
+    }
     return Faults(**chances, burst_frames=random.randint(2, 40), reorder_us=_spread(random, 0.5, 100))
 
 

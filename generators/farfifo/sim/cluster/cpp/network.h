@@ -53,6 +53,7 @@ private:
     };
 
     bool lost() {
+        if (!settings.burst) burst_left = 0;
         if (!burst_left && random.chance(settings.burst)) burst_left = settings.burst_frames;
         return burst_left ? burst_left-- : random.chance(settings.loss);
     }

@@ -45,7 +45,6 @@ private:
         std::unique_ptr<Model> model;
         uint8_t& clk = pin<uint8_t>(*model, "clk");
         uint8_t& rst = pin<uint8_t>(*model, "rst");
-        uint8_t& running = pin<uint8_t>(*model, "running");
         uint64_t& txd = pin<uint64_t>(*model, "xgmii_txd");
         uint8_t& txc = pin<uint8_t>(*model, "xgmii_txc");
         uint64_t& rxd = pin<uint64_t>(*model, "xgmii_rxd");
@@ -90,7 +89,7 @@ private:
         const bool reset = board->rst || (board->queues && board->queues->user_rst);
         if (reset && !was_reset) reset_since = clock;
         was_reset = reset;
-        if (!board->running) reset_since = -1;
+        if (!board->queues || !board->queues->running) reset_since = -1;
         if (reset_since >= 0 && clock > reset_since + 2 * state.reset_clocks)
             log.complain("kept `running` high through a reset");
         // A reset or a link fault may break the frame that is leaving.
