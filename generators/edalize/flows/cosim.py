@@ -14,6 +14,7 @@ class Cosim(Edaflow):
 
     FLOW_OPTIONS = {
         "bench": {"type": "str", "list": True, "desc": "Test files, relative to the project's tests folder"},
+        "select": {"type": "str", "desc": "Only the tests that match this pytest -k expression"},
         "simulator": {"type": "str", "desc": "icarus (the default), ghdl or myhdl"},
     }
 
@@ -33,5 +34,6 @@ class Cosim(Edaflow):
         if root is None:
             raise RuntimeError("a part's bench comes with farfifo's repository, not with its wheel")
         benches = [f"tests/{bench}" for bench in self.flow_options["bench"]]
-        simulator = self.flow_options.get("simulator", "icarus")
-        self._run_tool(sys.executable, ["-m", "pytest", "-v", f"--simulator={simulator}", *benches], cwd=root)
+        options = ["--simulator=" + self.flow_options.get("simulator", "icarus")]
+        options += ["-k", self.flow_options.get("select", "")]
+        self._run_tool(sys.executable, ["-m", "pytest", "-v", *options, *benches], cwd=root)

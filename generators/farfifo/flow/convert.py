@@ -19,7 +19,7 @@ from myhdl.conversion import _toVerilog
 from farfifo.flow.crossings import Crossing, find_crossings
 from farfifo.flow.elaborate import Block, elaborate
 from farfifo.flow.isolate import isolated
-from farfifo.flow.naming import name_contents, name_instances
+from farfifo.flow.naming import Namespace, name_contents, name_instances
 from farfifo.flow.ports import Port, flatten
 from farfifo.flow.vhdl import write_vhdl
 from farfifo.hdl.lib.signals import Wire
@@ -58,7 +58,8 @@ def convert(
 
     The ports are the signals among `arguments`, but for interface members that the block never touches.
     """
-    return isolated(lambda: _convert(block, arguments, name or block.__name__, language))
+    name = name or Namespace(flatten(arguments)).claim(block.__name__)
+    return isolated(lambda: _convert(block, arguments, name, language))
 
 
 def _convert(block: Block, arguments: Mapping[str, object], name: str, language: Language) -> Design:
@@ -70,6 +71,11 @@ def _convert(block: Block, arguments: Mapping[str, object], name: str, language:
 
     def before_writing(_: object, __: object, module: Any, inner: Any, memories: Any, trees: Any) -> None:
         ports = {key: wire for key, wire in signals.items() if key in arguments or _is_touched(wire)}
+        for wire in ports.values():
+            # Or a port that is read only through slices goes undeclared in VHDL.
+            wire._used = True
+            if not any(wire is other for other in inner):
+                inner.append(wire)
         module.argdict, module.argnames = ports, list(ports)
         found["ports"] = tuple(
             Port(k, len(s), s._type is not bool, bool(s._driven)) for k, s in ports.items()

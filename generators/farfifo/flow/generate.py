@@ -12,6 +12,7 @@ from farfifo.flow.convert import Design, convert
 from farfifo.flow.ports import flatten
 
 ENDPOINT = "farfifo.hdl.endpoint"
+_AXIS_ENDPOINT = "farfifo.hdl.axis.axis_endpoint"
 
 _TEMPLATES = Environment(
     loader=PackageLoader("farfifo.flow"),
@@ -24,6 +25,8 @@ _TEMPLATES = Environment(
 
 def generate(config: Config, module: str = ENDPOINT) -> Design:
     """The block that `module` is named after, as `config.name` in `config.language`."""
+    if module == ENDPOINT and config.interface == "axis":
+        module = _AXIS_ENDPOINT
     source = import_module(module)
     arguments = source.ports(config)
     if config.name.lower() in flatten(arguments):
