@@ -59,7 +59,7 @@ def clock(clk: Wire, rst: Wire, time: Time, config: Config) -> Instances:
     @always(clk.posedge)
     def count() -> None:
         time.now.next = time.now + 1
-        time.beat.next = phase == last_but_one
+        time.beat.next = phase == last_but_one and not time.beat
         phase.next = phase + 1
         if time.beat:
             time.beats.next = time.beats + 1

@@ -57,7 +57,9 @@ def connect(clk: Wire, desk: Desk, time: Time) -> Instances:
                 now.state.next = HELLO
                 now.owed.next = True
                 now.resolved.next = news.disowned
-                now.patience.next = 0
+                # A change of patience restarts the give-up timer, which offers that never open must not do.
+                if now.state == OPEN or now.failing:
+                    now.patience.next = 0
                 new_nonce.next = True
             elif news.arp:
                 now.resolved.next = True

@@ -40,68 +40,60 @@ def copy(
     job, and so for its end: an unfinished message never holds back a finished one.
     """
     pending = Sealed(config)
-    within, ahead, seal, guess, may_begin = (bit() for _ in range(5))
-
-    @always_comb
-    def decide() -> None:
-        copying.idle.next = not within and not ahead and not seal
-        copying.sealing.next = seal or sealed.valid
-        if job.valid:
-            may_begin.next = job.copy and not within and not ahead and not seal
-        else:
-            may_begin.next = guess and not within and not ahead and not seal
+    within, ahead, seal, guess, begin = (bit() for _ in range(5))
+    next_within, next_ahead, next_seal = bit(), bit(), bit()
 
     @always_comb
     def flow() -> None:
-        words.ready.next = may_begin or not words.data[START_BIT]
+        # `idle` is a register of its own because this `ready` has far to go: to the queue's block RAM.
+        words.ready.next = not words.data[START_BIT] or (copying.idle and (job.copy or guess))
+        begin.next = words.valid and words.data[START_BIT] and copying.idle and (job.copy or guess)
         job.ready.next = ahead or (copying.idle and (not job.copy or (words.valid and words.data[START_BIT])))
+        copying.sealing.next = seal or sealed.valid
+
+    @always_comb
+    def foresee() -> None:
+        if within and words.valid:
+            next_within.next = not words.data[START_BIT] and not words.data[LAST_BIT]
+        else:
+            next_within.next = within or (begin and not words.data[LAST_BIT])
+        next_ahead.next = (ahead or begin) and not job.valid
+        next_seal.next = (job.valid and job.ready and job.seal) or (seal and (within or sealed.valid))
 
     @always(clk.posedge)
-    def work() -> None:
+    def move() -> None:
+        within.next = next_within and not rst
+        ahead.next = next_ahead and not rst
+        seal.next = next_seal and not rst
+        copying.idle.next = rst or not (next_within or next_ahead or next_seal)
         guess.next = copying.unopened and spare.valid and not spare.ready and not job.valid
-        write.data.next = words.data[START_BIT:]
-        write.enable.next = False
         copying.stray.next = words.valid and not words.data[START_BIT] and not within
+        write.data.next = words.data[START_BIT:]
+        write.enable.next = begin or (within and words.valid and not words.data[START_BIT])
         if within:
             if words.valid:
-                write.enable.next = not words.data[START_BIT]
                 write.index.next = write.index + 1
-                within.next = not words.data[START_BIT] and not words.data[LAST_BIT]
+        elif job.valid:
+            write.block.next = job.block
+            write.index.next = job.index
         else:
-            if job.valid:
-                write.block.next = job.block
-                write.index.next = job.index
-            else:
-                write.block.next = spare.data
-                write.index.next = 0
-            if words.valid and words.data[START_BIT] and may_begin:
-                write.enable.next = True
-                within.next = not words.data[LAST_BIT]
-                ahead.next = not job.valid
+            write.block.next = spare.data
+            write.index.next = 0
 
-        if sealed.ready:
-            sealed.valid.next = False
-        if seal and not within and not sealed.valid:
-            sealed.valid.next = True
-            seal.next = False
-        if not sealed.valid:
-            sealed.peer.next = pending.peer
-            sealed.block.next = pending.block
-            sealed.words.next = pending.words
-            sealed.reason.next = pending.reason
+    @always(clk.posedge)
+    def pass_on() -> None:
         if not seal:
             pending.peer.next = job.peer
             pending.block.next = job.block
             pending.words.next = job.words
             pending.reason.next = job.reason
-        if job.valid and job.ready:
-            seal.next = job.seal
-            ahead.next = False
-
-        if rst:
-            within.next = False
-            ahead.next = False
-            seal.next = False
+        if not sealed.valid:
+            sealed.valid.next = seal and not within
+            sealed.peer.next = pending.peer
+            sealed.block.next = pending.block
+            sealed.words.next = pending.words
+            sealed.reason.next = pending.reason
+        if sealed.ready or rst:
             sealed.valid.next = False
 
-    return decide, flow, work
+    return flow, foresee, move, pass_on

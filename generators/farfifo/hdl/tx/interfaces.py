@@ -49,7 +49,10 @@ class Destination(Handshake):
 
 
 class Job(Handshake):
-    """`copy` the next message to `index` of `block`; then, with `seal`, pass on its first `words`."""
+    """`copy` the next message to `index` of `block`; then, with `seal`, pass on its first `words`.
+
+    `copy` is high only with `valid`.
+    """
 
     def __init__(self, config: Config) -> None:
         super().__init__()

@@ -136,6 +136,7 @@ def plan(
     def order() -> None:
         if job.ready:
             job.valid.next = False
+            job.copy.next = False
         if not job.valid:
             job.valid.next = state == State.PLACE or state == State.SEAL
             job.peer.next = peer
@@ -155,6 +156,7 @@ def plan(
                     job.words.next = 1
         if rst:
             job.valid.next = False
+            job.copy.next = False
 
     @always(clk.posedge)
     def watch() -> None:

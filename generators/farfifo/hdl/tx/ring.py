@@ -8,11 +8,15 @@ from farfifo.hdl.lib.ram import WritePort, block_ram, lut_ram
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
 from farfifo.hdl.tx.interfaces import Retired
 from farfifo.hdl.tx.state import Desk, pointer
-from farfifo.wire import FailReason
+from farfifo.wire import HEADER, MAX_BLOCKS, FailReason
 
 NO_ANSWER, RESTARTED, INCOMPATIBLE = (
     int(FailReason[name]) for name in ("NO_ANSWER", "PEER_RESTARTED", "INCOMPATIBLE")
 )
+
+
+FIRST_FRAME = 2 ** HEADER.bits("seq") - 2 * MAX_BLOCKS
+"""Just before the numbers wrap, so that wrapping is everyday and not once in 15 seconds."""
 
 
 @block
@@ -63,7 +67,7 @@ def ring(clk: Wire, rst: Wire, desk: Desk, retired: Retired, config: Config) -> 
         if (steps.retire and none_sent) or (steps.sent_data and not derived.resending):
             now.send.next = now.send + 1
         if steps.act and news.forget:
-            now.head.next = 0
+            now.head.next = FIRST_FRAME
             now.send.next = 0
             now.tail.next = 0
 
