@@ -86,7 +86,7 @@ def _convert(block: Block, arguments: Mapping[str, object], name: str, language:
         found["crossings"] = find_crossings(top, inner)
         found["ram_bits"] = sum(m.depth * len(m.elObj) for m in memories if m._used and m._driven == "reg")
 
-    converter = toVerilog if language == "verilog" else toVHDL
+    converter: Any = toVerilog if language == "verilog" else toVHDL
     top.argnames, top._inferInterface = [], lambda: None
     type(converter)._convert_filter, type(converter)._cleanup = before_writing, after_writing
     converter.name, converter.no_myhdl_header = name, True
@@ -106,7 +106,8 @@ def _is_touched(signal: Wire) -> bool:
 
 def _write_verilog(top: Any, path: Path, signals: Mapping[str, Wire]) -> str:
     # MyHDL would list every word of a memory, in an order that changes from run to run.
-    _toVerilog._ConvertAlwaysCombVisitor.writeSensitivityList = lambda visitor, _: visitor.write("@*")
+    combinational: Any = _toVerilog._ConvertAlwaysCombVisitor
+    combinational.writeSensitivityList = lambda visitor, _: visitor.write("@*")
     toVerilog.no_testbench = True
     # Yosys hangs on a large RAM with an initial block.
     toVerilog.initial_values = "skip_zero_mem_init"

@@ -28,7 +28,7 @@ def vhdl_type(value: Any) -> str:
     """The type of a variable that holds values like `value`."""
     value = value.val if isinstance(value, SignalType) else value
     if isinstance(value, EnumItemType):
-        return str(value._type._name)
+        return str(value._type._name)  # type: ignore[attr-defined]
     if isinstance(value, intbv):
         return f"{'signed' if value.min < 0 else 'unsigned'}({len(value) - 1} downto 0)"
     return "std_logic" if isinstance(value, bool) else "integer"

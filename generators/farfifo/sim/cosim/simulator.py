@@ -88,6 +88,7 @@ def _trace(instances: list[Instances], path: Path) -> None:
     """As `myhdl.traceSignals`, which takes only one instance. The simulation closes the file."""
     top = SimpleNamespace(subs=instances, sigdict={}, memdict={})
     name_instances(top)
-    _simulator._tracing, _simulator._tf = 1, path.open("w")
-    _writeVcdHeader(_simulator._tf, "1ps")
-    _writeVcdSigs(_simulator._tf, _getHierarchy("bench", top).hierarchy, tracelists=False)
+    file = path.open("w")
+    vars(_simulator).update(_tracing=1, _tf=file)
+    _writeVcdHeader(file, "1ps")
+    _writeVcdSigs(file, _getHierarchy("bench", top).hierarchy, tracelists=False)
