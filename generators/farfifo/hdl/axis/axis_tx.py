@@ -84,7 +84,14 @@ def axis_tx(clk: Wire, running: Wire, pieces: Pieces, tx: Stream, empty: Wire, c
 
 @block
 def _replay(
-    clk: Wire, running: Wire, write: WritePort, up_to: Wire, read_at: Wire, tx: Stream, drained: Wire, depth: int
+    clk: Wire,
+    running: Wire,
+    write: WritePort,
+    up_to: Wire,
+    read_at: Wire,
+    tx: Stream,
+    drained: Wire,
+    depth: int,
 ) -> Instances:
     cells = [word(QUEUE_WIDTH) for _ in range(depth)]
     fetched, fetched_valid = word(QUEUE_WIDTH), bit()

@@ -30,7 +30,9 @@ KINDS = tuple(kind(letters) for letters in FORMATS)
 CODES = tuple(_codes(letters) for letters in FORMATS)
 CONTROLS = tuple(sum((c != "D") << n for n, c in enumerate(letters)) for letters in FORMATS)
 DATA_BYTES = tuple(sum(0xFF * (c == "D") << 8 * n for n, c in enumerate(letters)) for letters in FORMATS)
-CONTROL_BYTES = tuple(sum(CHARACTERS.get(c, 0) << 8 * n for n, c in enumerate(letters)) for letters in FORMATS)
+CONTROL_BYTES = tuple(
+    sum(CHARACTERS.get(c, 0) << 8 * n for n, c in enumerate(letters)) for letters in FORMATS
+)
 ERROR_WORD = int.from_bytes(bytes([ERROR] * LANES), "little")
 
 
@@ -112,4 +114,13 @@ def baser_decoder(clk: Wire, rst: Wire, enable: Wire, blocks: Blocks, out: Words
                 out.data.next = fifth.data
                 out.control.next = fifth.control
 
-    return descramble, name, identify, look_up, expand, confirm, baser_order(clk, rst, enable, confirmed, bad), deliver
+    return (
+        descramble,
+        name,
+        identify,
+        look_up,
+        expand,
+        confirm,
+        baser_order(clk, rst, enable, confirmed, bad),
+        deliver,
+    )

@@ -5,7 +5,15 @@ from myhdl import ConcatSignal, always, block, concat, modbv
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
 from farfifo.hdl.net.mac_symbols import IDLE, LANES, SEQUENCE, START, TERMINATE, lane
 from farfifo.hdl.phy.baser_order import baser_order
-from farfifo.hdl.phy.code_64b66b import CONTROL_HEADER, DATA_HEADER, ERROR_BLOCK, FORMATS, IS_DATA, IS_END, kind
+from farfifo.hdl.phy.code_64b66b import (
+    CONTROL_HEADER,
+    DATA_HEADER,
+    ERROR_BLOCK,
+    FORMATS,
+    IS_DATA,
+    IS_END,
+    kind,
+)
 from farfifo.hdl.phy.interfaces import Blocks, Words
 
 LETTERS = "DCTSO"
@@ -58,7 +66,10 @@ def baser_tx(clk: Wire, rst: Wire, enable: Wire | bool, words: Words, out: Block
     summaries = [kind(f) << 8 | code for f, code in FORMATS.items()]
     formats_with = [sum((summary >> b & 1) << f for f, summary in enumerate(summaries)) for b in range(12)]
     return (
-        [_spell(clk, enable, lane(words.data, n), words.control(n), letters[n], data_bytes[n]) for n in range(LANES)],
+        [
+            _spell(clk, enable, lane(words.data, n), words.control(n), letters[n], data_bytes[n])
+            for n in range(LANES)
+        ],
         [_all_of(clk, enable, spelling, match) for spelling, match in zip(spellings, matches, strict=True)],
         [_any_of(clk, enable, matched, mask, b) for mask, b in zip(formats_with, summary_bits, strict=True)],
         baser_order(clk, rst, enable, block_kind, bad),
@@ -68,7 +79,9 @@ def baser_tx(clk: Wire, rst: Wire, enable: Wire | bool, words: Words, out: Block
 
 
 @block
-def _spell(clk: Wire, enable: Wire | bool, character: Wire, control: Wire, letter: Wire, data: Wire) -> Instances:
+def _spell(
+    clk: Wire, enable: Wire | bool, character: Wire, control: Wire, letter: Wire, data: Wire
+) -> Instances:
     """`letter` has a bit for each of `LETTERS`. `data` is zero for a control character, as the codes are."""
 
     @always(clk.posedge)
@@ -77,7 +90,11 @@ def _spell(clk: Wire, enable: Wire | bool, character: Wire, control: Wire, lette
             if control:
                 data.next = 0
                 letter.next = concat(
-                    character == SEQUENCE, character == START, character == TERMINATE, character == IDLE, False
+                    character == SEQUENCE,
+                    character == START,
+                    character == TERMINATE,
+                    character == IDLE,
+                    False,
                 )
             else:
                 data.next = character

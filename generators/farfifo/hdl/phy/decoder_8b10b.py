@@ -2,7 +2,7 @@
 
 from myhdl import always, block, concat, modbv
 
-from farfifo.hdl.lib.record import pack
+from farfifo.hdl.lib.record import pack, unpack
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
 from farfifo.hdl.phy.code_8b10b import FOUR, FOUR_ALTERNATE, K_WITH_SEVEN, SIX, SIX_K28, has_two_forms
 from farfifo.hdl.phy.interfaces import Lane
@@ -25,7 +25,11 @@ def _table(codes: list[tuple[int, int, int]], width: int) -> tuple[int, ...]:
 
 
 SIX_TABLE = _table(
-    [*((code, x, (x in K_WITH_SEVEN) << MAY_BE_K) for x, code in enumerate(SIX)), (SIX_K28, 28, 1 << SPECIAL)], 6
+    [
+        *((code, x, (x in K_WITH_SEVEN) << MAY_BE_K) for x, code in enumerate(SIX)),
+        (SIX_K28, 28, 1 << SPECIAL),
+    ],
+    6,
 )
 FOUR_TABLE = _table([*((code, y, 0) for y, code in enumerate(FOUR)), (FOUR_ALTERNATE, 7, 1 << SPECIAL)], 4)
 
@@ -46,6 +50,7 @@ class _Verdict:
 def decoder_8b10b(clk: Wire, bits: Wire, out: Lane) -> Instances:
     """`out` has the two code-groups in `bits` three clocks later. It takes the running disparity from the line."""
     first, second = _Verdict(), _Verdict()
+    codes = [word(10), word(10)]
     data, k = word(16), word(2)
     positive = bit()
 
@@ -60,8 +65,9 @@ def decoder_8b10b(clk: Wire, bits: Wire, out: Lane) -> Instances:
         out.k.next = k
 
     return (
-        _decode(clk, bits(10, 0), first),
-        _decode(clk, bits(20, 10), second),
+        unpack(bits, codes[::-1]),
+        _decode(clk, codes[0], first),
+        _decode(clk, codes[1], second),
         pack([second.data, first.data], data),
         pack([second.k, first.k], k),
         check,

@@ -32,28 +32,27 @@ def encoder_8b10b(clk: Wire, rst: Wire, data: Wire, k: Wire, bits: Wire) -> Inst
 
     return (
         track,
-        _encode(clk, data(8, 0), k(0), first_reverses, before_first, codes[0]),
-        _encode(clk, data(16, 8), k(1), second_reverses, before_second, codes[1]),
+        _encode(clk, data(5, 0), data(8, 5), k(0), first_reverses, before_first, codes[0]),
+        _encode(clk, data(13, 8), data(16, 13), k(1), second_reverses, before_second, codes[1]),
         pack(codes[::-1], bits),
     )
 
 
 @block
-def _encode(clk: Wire, data: Wire, k: Wire, reverses: Wire, positive: Wire, code: Wire) -> Instances:
-    """`reverses` comes one clock after `data`, and the disparity `positive` is needed one clock after that."""
+def _encode(clk: Wire, x: Wire, y: Wire, k: Wire, reverses: Wire, positive: Wire, code: Wire) -> Instances:
+    """`reverses` comes one clock after the symbol x.y, and the disparity `positive` is needed one clock after that."""
     six, four = word(8), word(6)
     if_negative, if_positive = word(10), word(10)
     control, seven = bit(), bit()
 
     @always(clk.posedge)
     def look_up() -> None:
-        six.next = SIX_TABLE[int(data[5:])]
-        four.next = FOUR_TABLE[int(data[8:5])]
-        # Of the x that control code-groups have, only 28 ends in two zeros.
-        if k and data[2:] == 0:
+        six.next = SIX_TABLE[int(x)]
+        four.next = FOUR_TABLE[int(y)]
+        if k and x == 28:
             six.next = K28_ENTRY
         control.next = k
-        seven.next = data[8:5] == 7
+        seven.next = y == 7
 
     @always_comb
     def weigh() -> None:
@@ -76,7 +75,9 @@ def _encode(clk: Wire, data: Wire, k: Wire, reverses: Wire, positive: Wire, code
 
 
 @block
-def _join(clk: Wire, six: Wire, four: Wire, control: Wire, seven: Wire, code: Wire, positive: bool) -> Instances:
+def _join(
+    clk: Wire, six: Wire, four: Wire, control: Wire, seven: Wire, code: Wire, positive: bool
+) -> Instances:
     """The code-group for one starting disparity."""
     run = 0b00 if positive else 0b11
     six_mask = 0b111111 if positive else 0

@@ -49,18 +49,12 @@ class Lanes:
 
 
 class Lane:
-    """One lane's part of the received `Lanes`."""
+    """One lane's part of either direction of `Lanes`."""
 
-    def __init__(self, data: Wire = None, k: Wire = None, error: Wire = None) -> None:
-        self.data = word(16) if data is None else data
-        self.k = word(2) if k is None else k
-        self.error = word(2) if error is None else error
-
-
-def pair(signal: Wire, lane: int) -> Wire:
-    """A read-only view of one lane's part of a signal of `Lanes`."""
-    width = len(signal) // XAUI_LANES
-    return signal(width * (lane + 1), width * lane)
+    def __init__(self) -> None:
+        self.data = word(16)
+        self.k = word(2)
+        self.error = word(2)
 
 
 class Blocks:

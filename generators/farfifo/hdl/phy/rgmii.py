@@ -19,7 +19,9 @@ def ports(config: Config) -> dict[str, object]:
 
 
 @block
-def rgmii(clk: Wire, rst: Wire, xgmii: Xgmii, tx_clk: Wire, rx_clk: Wire, rgmii: Rgmii, up: Wire) -> Instances:
+def rgmii(
+    clk: Wire, rst: Wire, xgmii: Xgmii, tx_clk: Wire, rx_clk: Wire, rgmii: Rgmii, up: Wire
+) -> Instances:
     """`tx_clk` is exactly 8 times `clk`, at any phase; `rx_clk` is the PHY chip's. The rest belongs to `clk`.
 
     `up` needs the chip's in-band status to say 1000 Mbit/s, full duplex. Otherwise `xgmii` shows local fault.

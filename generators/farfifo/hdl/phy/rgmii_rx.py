@@ -11,20 +11,19 @@ GIGABIT_LINK = 0b1101
 
 PREAMBLE_BYTE = PREAMBLE[1]
 PREAMBLE_WORD = int.from_bytes(PREAMBLE, "little")
-IDLE_PERIOD = 32
 
 
 @block
 def rgmii_rx(clk: Wire, rst: Wire, pins: Rgmii, valid: Wire, words: Words) -> Instances:
     """Every frame starts in lane 0 with a whole preamble, however little of it arrived. RX_ER becomes an error.
 
-    Between frames an idle word comes every `IDLE_PERIOD` clocks, well below the line rate, and none without a link.
+    A word comes every eight clocks, but none without a link. The bytes of a gap that do not fill a word are lost.
     """
     arrived, character = word(8), word(8)
-    count = word(IDLE_PERIOD.bit_length() - 1)
+    count = word(3)
     # A one for each character since the frame's end.
     gap = word(4)
-    carrier, damaged, link, in_preamble, found, in_frame, is_control, busy = (bit() for _ in range(8))
+    carrier, damaged, link, in_preamble, found, in_frame, is_control, owes_gap = (bit() for _ in range(8))
 
     @always(clk.posedge)
     def classify() -> None:
@@ -57,22 +56,16 @@ def rgmii_rx(clk: Wire, rst: Wire, pins: Rgmii, valid: Wire, words: Words) -> In
         words.control.next = concat(is_control, words.control[8:1])
         gap.next = concat(gap[3:], not in_frame)
         count.next = count + 1
+        # The preamble's time goes to the word that replaces it, once the last frame has its gap of five.
+        valid.next = count == 7 and link and (owes_gap or not (carrier and in_preamble))
+        if count == 7 and gap[3]:
+            owes_gap.next = False
         if found:
             words.data.next = PREAMBLE_WORD
             words.control.next = 1
             valid.next = True
-            busy.next = True
+            owes_gap.next = True
             count.next = 0
             gap.next = 0
-        elif busy:
-            valid.next = count[3:] == 7
-            if count[3:] == 7 and gap[3]:
-                busy.next = False
-                count.next = 0
-        else:
-            valid.next = link and count == IDLE_PERIOD - 1
-        if rst:
-            busy.next = False
-            count.next = 0
 
     return classify, gather

@@ -4,9 +4,9 @@ from myhdl import always, block
 
 from farfifo.config import Config
 from farfifo.hdl.interfaces import Xgmii
-from farfifo.hdl.lib.record import pack
+from farfifo.hdl.lib.record import pack, unpack
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
-from farfifo.hdl.phy.interfaces import XAUI_LANES, Lane, Lanes, pair, received, sent
+from farfifo.hdl.phy.interfaces import XAUI_LANES, Lane, Lanes, received, sent
 from farfifo.hdl.phy.xaui_rx import xaui_rx
 from farfifo.hdl.phy.xaui_sync import xaui_sync
 from farfifo.hdl.phy.xaui_tx import xaui_tx
@@ -27,6 +27,7 @@ def xaui(
 
     `xgmii` shows local fault until every lane is `synced` and the lanes are aligned, which raises `up`.
     """
+    arriving = [Lane() for _ in range(XAUI_LANES)]
     in_sync = [bit() for _ in range(XAUI_LANES)]
     unsynced, skewed = bit(True), bit()
 
@@ -36,13 +37,12 @@ def xaui(
         unsynced.next = rst or synced != 0xF
         bond.next = not unsynced and not up
 
-    monitors = [
-        xaui_sync(clk, rst, Lane(pair(lanes.rxd, n), pair(lanes.rxk, n), pair(lanes.rx_error, n)), in_sync[n])
-        for n in range(XAUI_LANES)
-    ]
     return (
         xaui_tx(clk, rst, sent(xgmii), lanes),
-        monitors,
+        unpack(lanes.rxd, [lane.data for lane in reversed(arriving)]),
+        unpack(lanes.rxk, [lane.k for lane in reversed(arriving)]),
+        unpack(lanes.rx_error, [lane.error for lane in reversed(arriving)]),
+        [xaui_sync(clk, rst, lane, flag) for lane, flag in zip(arriving, in_sync, strict=True)],
         pack(in_sync[::-1], synced),
         steer,
         xaui_rx(clk, unsynced, lanes, received(xgmii), skewed, up),

@@ -18,7 +18,13 @@ GOOD_ALIGN = 0x100 | ALIGN
 
 @block
 def xaui_deskew(
-    clk: Wire, unsynced: Wire, lane_clks: list[Wire], early: list[Lane], skewed: Wire, aligned: Wire, out: Lanes
+    clk: Wire,
+    unsynced: Wire,
+    lane_clks: list[Wire],
+    early: list[Lane],
+    skewed: Wire,
+    aligned: Wire,
+    out: Lanes,
 ) -> Instances:
     """Drives the receive side of `out`. All the clocks have one frequency, at any phases.
 
@@ -56,7 +62,9 @@ def xaui_deskew(
 
 
 @block
-def _delay(lane_clk: Wire, early: Lane, clk: Wire, restart: Wire, rewind: Wire, recent: Wire, late: Lane) -> Instances:
+def _delay(
+    lane_clk: Wire, early: Lane, clk: Wire, restart: Wire, rewind: Wire, recent: Wire, late: Lane
+) -> Instances:
     write = WritePort(DEPTH, 20)
     read_at, written, age = word(ADDRESS_BITS), word(ADDRESS_BITS), word(ADDRESS_BITS)
     stored, fetched = word(20), word(20)

@@ -4,14 +4,14 @@ from myhdl import ConcatSignal, always, block
 
 from farfifo.config import Config
 from farfifo.hdl.interfaces import Xgmii
-from farfifo.hdl.lib.record import pack
+from farfifo.hdl.lib.record import pack, unpack
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
 from farfifo.hdl.lib.synchroniser import synchroniser
 from farfifo.hdl.phy.comma_aligner import comma_aligner
 from farfifo.hdl.phy.decoder_8b10b import decoder_8b10b
 from farfifo.hdl.phy.elastic_buffer import elastic_buffer
 from farfifo.hdl.phy.encoder_8b10b import encoder_8b10b
-from farfifo.hdl.phy.interfaces import XAUI_LANES, Lane, Lanes, Words, pair, received, sent
+from farfifo.hdl.phy.interfaces import XAUI_LANES, Lane, Lanes, Words, received, sent
 from farfifo.hdl.phy.xaui_deskew import xaui_deskew
 from farfifo.hdl.phy.xaui_rx import xaui_rx
 from farfifo.hdl.phy.xaui_sync import xaui_sync
@@ -42,7 +42,7 @@ def xaui_raw(
     `xgmii` shows local fault until every lane is `synced` and the lanes are aligned, which raises `up`.
     """
     lanes, arriving = Lanes(), Words()
-    decoded = [Lane() for _ in range(XAUI_LANES)]
+    leaving, decoded = ([Lane() for _ in range(XAUI_LANES)] for _ in range(2))
     for_deskew, for_user = ([bit() for _ in range(XAUI_LANES)] for _ in range(2))
     all_synced = ConcatSignal(*for_deskew)
     unsynced, skewed, aligned = bit(True), bit(), bit()
@@ -56,13 +56,15 @@ def xaui_raw(
     for n in range(XAUI_LANES):
         in_sync = bit()
         each_lane += [
-            encoder_8b10b(clk, rst, pair(lanes.txd, n), pair(lanes.txk, n), tx_bits[n]),
+            encoder_8b10b(clk, rst, leaving[n].data, leaving[n].k, tx_bits[n]),
             _receive(rx_clk[n], rst, rx_bits[n], decoded[n], in_sync),
             synchroniser(common_clk, in_sync, for_deskew[n]),
             synchroniser(clk, in_sync, for_user[n]),
         ]
     return (
         xaui_tx(clk, rst, sent(xgmii), lanes),
+        unpack(lanes.txd, [lane.data for lane in reversed(leaving)]),
+        unpack(lanes.txk, [lane.k for lane in reversed(leaving)]),
         each_lane,
         pack(for_user[::-1], synced),
         gather,
