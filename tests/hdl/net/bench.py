@@ -27,7 +27,7 @@ class Bad:
 
 
 class Bench:
-    """Collects `sent` frames with their `starts`, `arrivals` with their payload, and `events` in order."""
+    """Collects `sent` frames and their `starts`, `arrivals` with their payload, and `events`."""
 
     def __init__(self, simulator, config=ENCAPSULATIONS[0], host=US, netmask=NETMASK, seed=0):
         self.simulator, self.config, self.random = simulator, config, Random(seed)
@@ -45,7 +45,7 @@ class Bench:
         return Counter(self.events)
 
     def run(self, *scripts, settle=40):
-        """Runs the scripts side by side after a reset, and then until nothing has left for `settle` clocks."""
+        """Runs the scripts side by side after a reset, and on until nothing has left for `settle` clocks."""
         io, running = self.io, list(scripts)
 
         def follow(script):
@@ -67,8 +67,13 @@ class Bench:
                 quiet = 0 if running or io.tx_frames.valid else quiet + 1
             raise StopSimulation
 
-        self.simulator.run(self.dut, clock(io.clk), main(), *map(follow, scripts))
+        self.simulator.run(self.dut, clock(io.clk, limit=20_000), main(), *map(follow, scripts))
         return self
+
+    def expect_arrivals(self, expected):
+        """Compares the fields that each expected arrival names."""
+        for found, wanted in zip(self.arrivals, expected, strict=True):
+            assert {name: found[name] for name in wanted} == wanted
 
     def wait(self, clocks):
         yield from cycles(self.io.clk, clocks)

@@ -6,7 +6,7 @@ from scapy.layers.l2 import Ether
 
 from farfifo.sim.cosim import reset
 from tests.hdl.net import packets
-from tests.hdl.net.bench import ENCAPSULATIONS, Bench
+from tests.hdl.net.bench import ENCAPSULATIONS, Bad, Bench
 from tests.hdl.net.packets import PEER, US, Host, is_at, padded, ping, pong, who_has
 
 ANNOUNCEMENT = padded(who_has(US.ip, US))
@@ -65,6 +65,13 @@ def test_a_flood_of_pings_leaves_room_for_arp(icarus):
     bench.run(while_paused(bench, [ping(big)] * 4 + [who_has(source=n) for n in NEIGHBOURS[:60]]))
     assert bench.sent == [pong(big)] * 2 + [padded(is_at(US, n)) for n in NEIGHBOURS[:60]]
     assert bench.counts["drop_reply_queue"] == 2
+
+
+def test_a_giant_that_claims_to_be_a_tiny_ping_cannot_overrun_the_queue(icarus):
+    bench, waiting = Bench(icarus), NEIGHBOURS[:8]
+    giants = [Bad(bytes(ping(bytes(4200), len=length))) for length in (26, 28)]
+    bench.run(while_paused(bench, [who_has(source=n) for n in waiting] + giants))
+    assert bench.sent == [padded(is_at(US, n)) for n in waiting]
 
 
 def test_the_link_coming_up_is_announced_once_each_time(simulator):

@@ -32,11 +32,8 @@ def data_frame(config, random, lengths, source=PEER, **ip):
 def check(bench, pairs, events=()):
     """Sends the frames back to back. Each is paired with the fields of its arrival, or with None."""
     bench.run(bench.arrive([frame for frame, _ in pairs]))
-    expected = [arrival for _, arrival in pairs if arrival]
     assert bench.events == list(events)
-    assert len(bench.arrivals) == len(expected)
-    for found, wanted in zip(bench.arrivals, expected, strict=True):
-        assert {name: found[name] for name in wanted} == wanted
+    bench.expect_arrivals([arrival for _, arrival in pairs if arrival])
 
 
 def check_drops(bench, cases):
@@ -89,7 +86,7 @@ def test_what_other_stacks_may_vary_is_accepted(simulator, config):
     random = Random(6)
     variants = [
         {"id": 0xFFFF},
-        {"ttl": 1},
+        {"ttl": 0},
         {"tos": 0xFF},
         {"flags": 0},
         {"flags": "evil"},

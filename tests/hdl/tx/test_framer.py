@@ -119,9 +119,9 @@ def test_the_block_is_held_from_the_take_to_its_last_read_and_each_word_is_read_
 
 def test_nearly_free_rises_shortly_before_the_next_take(simulator):
     bench = Bench(simulator)
-    leave(bench, [departure(bench.config, Random(6), 1, words) for words in (70, 40, 2)])
+    leave(bench, [departure(bench.config, Random(6), 1, words) for words in (90, 60, 2)])
     for (taken, _), (following, _) in pairwise(bench.taken):
         high = [when for when in bench.nearly_free if taken < when <= following]
         assert high == list(range(high[0], following + 1))
-        assert 14 <= len(high) <= 20
+        assert 45 <= len(high) <= 52
     assert bench.nearly_free[0] == 1 and bench.nearly_free[-1] == bench.now

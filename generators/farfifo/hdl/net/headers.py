@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from farfifo import wire
 from farfifo.config import Config
+from farfifo.hdl.net.frames import SHORTEST_FRAME
 from farfifo.wire import Field, Layout
 
 WORD_BITS = 8 * wire.WORD_BYTES
-SHORTEST_FRAME = 60
 BROADCAST = (1 << 48) - 1
 
 ETHERTYPE_IPV4 = 0x0800

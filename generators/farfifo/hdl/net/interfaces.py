@@ -2,7 +2,8 @@
 
 from farfifo.hdl.lib.counters import Source
 from farfifo.hdl.lib.signals import Handshake, Stream, Wire, bit, word
-from farfifo.hdl.net.headers import SHORTEST_FRAME, WORD_BITS
+from farfifo.hdl.net.frames import SHORTEST_FRAME
+from farfifo.hdl.net.headers import WORD_BITS
 
 HEADER_WORDS = -(-8 * SHORTEST_FRAME // WORD_BITS)
 """Words in the shortest frame. Every header lies within them."""
@@ -69,8 +70,8 @@ class NetEvents:
 class Datagram:
     """An IPv4 datagram on its way through the parser, before it is known to be good.
 
-    `data` is the frame's word in wire order, with zeros around the datagram. It is word k while `at[k + 1]` is
-    high. `valid` falls after the datagram's `last` word, or where the frame is cut short.
+    `data` is the frame's word in wire order, with zeros around the datagram. It is word k while `at[k + 1]`
+    is high. `valid` falls after the datagram's `last` word, or where the frame is cut short.
     """
 
     def __init__(self) -> None:
@@ -103,7 +104,7 @@ class PacketStream(Stream):
 
 
 class Reply(Handshake):
-    """A frame that the host itself wants sent: an ARP reply, unless it is a `ping` reply or must `announce` us.
+    """A frame of the host's own: an ARP reply, unless it is a `ping` reply or must `announce` us.
 
     `length` is its IPv4 length. After a ping reply has moved, `echo` has one word on every clock that
     `echo_ready` is high: the frame from its ICMP header on, in wire order, with zeros around it.

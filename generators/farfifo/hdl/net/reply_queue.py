@@ -11,7 +11,7 @@ ADDRESS_BITS = bits_for(DEPTH - 1)
 
 
 class Draft:
-    """Words of an entry that may never count. `first` starts one afresh, and `commit` keeps what was written."""
+    """Words of an entry that may be abandoned. `first` starts one afresh, and `commit` keeps it."""
 
     def __init__(self) -> None:
         self.valid = bit()
@@ -25,7 +25,8 @@ class Draft:
 def reply_queue(clk: Wire, rst: Wire, draft: Draft, fill: Wire, entries: PacketStream) -> Instances:
     """One block RAM of entries. A committed entry comes out without gaps.
 
-    `fill` counts the committed words, two clocks after `commit`; the writer must keep it, and its draft, below `DEPTH`.
+    `fill` counts the committed words, two clocks after `commit`; the writer must keep it, and its draft,
+    below `DEPTH`.
     """
     cells = [word(WORD_BITS + 1) for _ in range(DEPTH)]
     written, fetched = word(WORD_BITS + 1), word(WORD_BITS + 1)

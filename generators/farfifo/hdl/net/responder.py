@@ -1,7 +1,7 @@
 """Answers ARP requests and pings, and announces our address.
 
-An entry in its queue is the asker's MAC address, then its IPv4 address and the datagram's length, and for a ping the
-reply from the ICMP header on.
+An entry in its queue is the asker's MAC address, then its IPv4 address and the datagram's length, and for a
+ping the reply from the ICMP header on.
 """
 
 from myhdl import always, always_comb, block, concat
@@ -30,7 +30,7 @@ ARP_ROOM = DEPTH - 8
 
 @block
 def _echo(clk: Wire, datagram: Datagram, echo: Wire) -> Instances:
-    """`echo` is the reply to `datagram`, two clocks later: type 0, and the checksum grown to match (RFC 1624)."""
+    """`echo` is the reply to `datagram`, two clocks later: type 0, and the checksum grown to match."""
     cleared, checksum, carried = word(WORD_BITS), word(17), word(16)
     growth = word(16)
 
@@ -60,7 +60,7 @@ def _echo(clk: Wire, datagram: Datagram, echo: Wire) -> Instances:
 def _record(
     clk: Wire, rst: Wire, datagram: Datagram, request: Request, fill: Wire, draft: Draft, events: NetEvents
 ) -> Instances:
-    """Drafts an entry for every frame, in the two words that the queue always has free, and goes on for a ping."""
+    """Drafts two words for every frame, for which the queue always has room, and the rest for a ping."""
     echo, last = word(WORD_BITS), word(2)
     valid, room, ping, copying = bit(), bit(), bit(), bit()
 
@@ -113,7 +113,6 @@ def _offer(clk: Wire, rst: Wire, link_up: Wire, entries: PacketStream, reply: Re
             reply.mac.next = entries.data[48:0]
             reply.announce.next = not entries.valid
             reply.ping.next = False
-            reply.length.next = SHORTEST_DATAGRAM
             if entries.valid:
                 wants_mac.next = False
                 wants_ip.next = True
@@ -124,10 +123,11 @@ def _offer(clk: Wire, rst: Wire, link_up: Wire, entries: PacketStream, reply: Re
         if wants_ip:
             reply.ip.next = entries.data[32:0]
             reply.ping.next = not entries.last
-            if not entries.last:
-                reply.length.next = entries.data[LENGTH_HIGH:32]
+            reply.length.next = entries.data[LENGTH_HIGH:32]
             wants_ip.next = False
             reply.valid.next = True
+        if wants_mac or (wants_ip and entries.last):
+            reply.length.next = SHORTEST_DATAGRAM
         if reply.valid and reply.ready:
             reply.valid.next = False
             wants_mac.next = not reply.ping
@@ -147,7 +147,7 @@ def _offer(clk: Wire, rst: Wire, link_up: Wire, entries: PacketStream, reply: Re
 def responder(
     clk: Wire, rst: Wire, link_up: Wire, datagram: Datagram, request: Request, reply: Reply, events: NetEvents
 ) -> Instances:
-    """Offers a `reply` for each `request`, in order. It holds about 250 ARP requests, or two full-sized pings."""
+    """Offers a `reply` for each `request`, in order. 250 ARP requests can wait, or two full-sized pings."""
     draft, entries, fill = Draft(), PacketStream(), word(ADDRESS_BITS)
     return (
         _record(clk, rst, datagram, request, fill, draft, events),

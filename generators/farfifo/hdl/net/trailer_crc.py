@@ -11,7 +11,7 @@ FIRST_WORD = IPV4.place("source").word
 """The first word that the CRC covers. The bytes before the source address must be given as zeros."""
 
 SEAM_WORD = IPV4.place("destination").word
-"""The word in which the addresses end. Under UDP it is left out, and its address bytes replace the UDP checksum."""
+"""Where the addresses end. Under UDP the CRC skips it, and takes its address bytes for the UDP checksum."""
 
 SEAM_BITS = 8 * (IPV4.end % WORD_BYTES)
 
@@ -20,8 +20,8 @@ SEAM_BITS = 8 * (IPV4.end % WORD_BYTES)
 def trailer_crc(clk: Wire, clear: Wire, enable: Wire, data: Wire, value: Wire) -> Instances:
     """One clock after an enabled word, `value` is the CRC of the words before it, XOR the word's low half.
 
-    So a word of zeros gives the trailer to send, and a trailer that arrived gives 0 if it is right. `data` is in
-    wire order and may come through a little logic. `clear` must be high on a clock before `FIRST_WORD`.
+    So a word of zeros gives the trailer to send, and a trailer that arrived gives 0 if it is right. `data` is
+    in wire order and may come through a little logic. `clear` must be high on a clock before `FIRST_WORD`.
     """
     held = word(32)
     shifted = word(64)

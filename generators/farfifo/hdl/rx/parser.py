@@ -32,9 +32,10 @@ def parser(
 ) -> Instances:
     """Takes frames at the wire's rate, and never waits.
 
-    A data frame's words appear on `payload` three clocks after the MAC shows them. Two clocks after `frames.done`,
-    `arrival` pulses for a sound farfifo frame, or for an ARP frame that names a neighbour; that is at least six
-    clocks before the next frame's `payload`. `datagram` and `request` are for the responder.
+    A data frame's words appear on `payload` three clocks after the MAC shows them. Two clocks after
+    `frames.done`, `arrival` pulses for a sound farfifo frame, or for an ARP frame that names a neighbour;
+    that is at least six clocks before the next frame's `payload`. `datagram` and `request` are for the
+    responder.
     """
     scan, carries, parties, faults = Scan(), Carries(), Parties(), Drops()
     sound, is_data = bit(), bit()

@@ -1,9 +1,10 @@
 """The parser's checks on who sent a frame, and to whom."""
 
-from myhdl import always, block
+from myhdl import always, always_comb, block
 
 from farfifo.hdl.interfaces import Arrival
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.net.equals import equals
 from farfifo.hdl.net.headers import ARP, BROADCAST, ETHERNET, IPV4
 from farfifo.hdl.net.interfaces import Drops, Identity
 from farfifo.hdl.rx.parser_scan import Scan, capture
@@ -26,19 +27,19 @@ class Parties:
 def parser_addresses(
     clk: Wire, identity: Identity, scan: Scan, sender: Arrival, parties: Parties, faults: Drops
 ) -> Instances:
-    """Captures the `sender`'s addresses, and drives `parties` and three `faults` by four clocks after word 5."""
+    """Drives the `sender`'s addresses, `parties` and three `faults`, by five clocks after word 5."""
     destination, target = word(48), word(32)
     own_mac, broadcast, announcement = bit(), bit(), bit()
     impossible, subnet_broadcast = bit(), bit()
     broadcast_ip = word(32)
 
+    @always_comb
+    def derive() -> None:
+        broadcast_ip.next = identity.ip_addr | ~identity.netmask
+
     @always(clk.posedge)
     def compare() -> None:
-        own_mac.next = destination == identity.mac_addr
         broadcast.next = destination == BROADCAST
-        announcement.next = target == sender.ip
-        parties.at_us.next = target == identity.ip_addr
-        parties.clash.next = sender.ip == identity.ip_addr
         parties.nameless.next = sender.ip[32:24] == 0
         # Emulated boards live on loopback addresses, and so do their peers.
         impossible.next = (
@@ -46,19 +47,18 @@ def parser_addresses(
             or sender.ip[32:24] >= FIRST_MULTICAST
             or (sender.ip[32:24] == LOOPBACK and identity.ip_addr[32:24] != LOOPBACK)
         )
-        broadcast_ip.next = identity.ip_addr | ~identity.netmask
-        # A subnet of two addresses has no broadcast (RFC 3021).
-        subnet_broadcast.next = sender.ip == broadcast_ip and not identity.netmask[1]
 
     @always(clk.posedge)
     def judge() -> None:
+        # A subnet of two addresses has no broadcast (RFC 3021).
+        false_sender = impossible or (subnet_broadcast and not identity.netmask[1])
         faults.mac_address.next = not (own_mac or broadcast)
         if scan.arp:
             faults.ip_address.next = not (parties.at_us or announcement or parties.clash)
-            faults.source.next = impossible or subnet_broadcast
+            faults.source.next = false_sender
         else:
             faults.ip_address.next = not (parties.at_us and own_mac)
-            faults.source.next = impossible or subnet_broadcast or parties.clash or parties.nameless
+            faults.source.next = false_sender or parties.clash or parties.nameless
 
     captures = [
         capture(clk, scan, destination, ETHERNET.place("destination")),
@@ -66,4 +66,11 @@ def parser_addresses(
         capture(clk, scan, sender.ip, IPV4.place("source"), ARP.place("sender_ip")),
         capture(clk, scan, target, IPV4.place("destination"), ARP.place("target_ip")),
     ]
-    return compare, judge, captures
+    comparisons = [
+        equals(clk, destination, identity.mac_addr, own_mac),
+        equals(clk, target, identity.ip_addr, parties.at_us),
+        equals(clk, target, sender.ip, announcement),
+        equals(clk, sender.ip, identity.ip_addr, parties.clash),
+        equals(clk, sender.ip, broadcast_ip, subnet_broadcast, group=2),
+    ]
+    return derive, compare, judge, captures, comparisons

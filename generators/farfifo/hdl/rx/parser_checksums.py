@@ -2,7 +2,7 @@
 
 from myhdl import always, always_comb, block, concat
 
-from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.lib.signals import Instances, Wire, word
 from farfifo.hdl.net.headers import IPV4, WORD_BITS
 from farfifo.hdl.net.interfaces import PING_LENGTH_BITS, Datagram, Drops
 from farfifo.hdl.net.lanes import ALL_LANES, LANES_UP_TO, keep_lanes

@@ -19,7 +19,7 @@ KNOWN = tuple(int(number in set(Kind)) for number in range(16))
 def parser_header(
     clk: Wire, scan: Scan, carries: Carries, arrival: Arrival, is_data: Wire, faults: Drops, config: Config
 ) -> Instances:
-    """Drives `arrival`'s header fields, `faults.kind`, and `is_data` one clock after the first message's word."""
+    """Drives `arrival`'s header and `faults.kind`, and `is_data` in time for the first message."""
     header = farfifo_header(config)
     version, kind = word(4), word(4)
 

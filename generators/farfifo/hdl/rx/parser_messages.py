@@ -13,6 +13,7 @@ from farfifo.hdl.rx.parser_protocols import Carries
 from farfifo.hdl.rx.parser_scan import Scan
 
 LENGTH_HIGH, LENGTH_LOW = wire.MESSAGE.span("length")
+ROUND_UP = wire.WORD_BYTES - 1
 INFO_LOW = wire.MESSAGE.span("info")[1]
 
 
@@ -59,10 +60,11 @@ def parser_messages(
     """Drives `payload` three clocks after the MAC, and with it `arrival.words` and `faults.messages`."""
     longest, block_words = wire.longest_message(config.mtu), wire.frame_words(config.mtu)
     first_word = first_message_word(config)
-    width = bits_for(longest)
+    width = bits_for(longest + ROUND_UP)
     # What a word would say if it were a header is worked out a clock ahead.
-    last_byte, bad_length = word(width), bit()
-    words_left, top_lane, lanes = word(width - 3), word(3), word(wire.WORD_BYTES)
+    rounded, bad_length = word(width), bit()
+    message_words, next_word = word(width - 3), word(width - 3)
+    top_lane, lanes = word(3), word(wire.WORD_BYTES)
     begun, after_header, heading, closing, broken = bit(), bit(), bit(), bit(), bit()
 
     @always_comb
@@ -74,18 +76,19 @@ def parser_messages(
 
     @always(clk.posedge)
     def walk() -> None:
-        last_byte.next = scan.data[LENGTH_LOW + width : LENGTH_LOW] - 1
+        rounded.next = scan.data[LENGTH_LOW + width : LENGTH_LOW] + ROUND_UP
         bad_length.next = (
             scan.data[LENGTH_HIGH:LENGTH_LOW] == 0 or scan.data[LENGTH_HIGH:LENGTH_LOW] > longest
         )
         heading.next = closing
         if heading:
-            words_left.next = last_byte[width:3]
-            top_lane.next = last_byte[3:0]
-            closing.next = last_byte[width:3] == 0
+            message_words.next = rounded[width:3]
+            top_lane.next = rounded[3:0]
+            next_word.next = 2
+            closing.next = rounded[width:3] == 1
         else:
-            words_left.next = words_left - 1
-            closing.next = words_left == 1 and not closing
+            next_word.next = next_word + 1
+            closing.next = next_word == message_words
         if scan.at[first_word]:
             heading.next = True
             closing.next = False

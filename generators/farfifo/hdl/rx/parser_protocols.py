@@ -6,6 +6,7 @@ from farfifo import wire
 from farfifo.config import Config
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
 from farfifo.hdl.net import headers
+from farfifo.hdl.net.equals import equals
 from farfifo.hdl.net.headers import (
     ARP,
     ARP_REPLY,
@@ -23,7 +24,7 @@ from farfifo.hdl.rx.parser_scan import Scan, capture
 
 
 class Carries:
-    """What a frame is. `ping` is any ICMP that is short enough to queue; `asks` is for ARP."""
+    """What a frame is. `ping` is any ICMP of a length that the queue can take; `asks` is for ARP."""
 
     def __init__(self) -> None:
         self.ipv4 = bit()
@@ -64,37 +65,39 @@ def _network(clk: Wire, scan: Scan, carries: Carries, faults: Drops) -> Instance
 
 @block
 def _transport(clk: Wire, scan: Scan, carries: Carries, faults: Drops, config: Config) -> Instances:
-    protocol, icmp_kind, port, udp_length, ip_payload = word(8), word(16), word(16), word(16), word(16)
-    icmp, bad_size = bit(), bit()
+    protocol, icmp_kind, port, udp_length, udp_datagram = word(8), word(16), word(16), word(16), word(16)
+    icmp, bad_size, lengths_agree = bit(), bit(), bit()
     own_protocol, own_port, udp = headers.protocol(config), config.udp_port, config.encapsulation == "udp"
     echo_request = headers.ECHO_REQUEST << ICMP.layout.bits("code")
-    ip_header, icmp_header = IPV4.layout.size, ICMP.layout.size
+    ip_header, shortest_ping = IPV4.layout.size, ICMP.end - IPV4.offset
     odd_bytes = headers.datagram_length(config, 0) % wire.WORD_BYTES
 
     @always(clk.posedge)
     def judge() -> None:
         icmp.next = carries.ipv4 and protocol == PROTOCOL_ICMP
-        carries.ping.next = icmp and scan.end[17:PING_LENGTH_BITS] == 0
+        carries.ping.next = icmp and scan.length >= shortest_ping and scan.end[17:PING_LENGTH_BITS] == 0
         carries.farfifo.next = carries.ipv4 and protocol == own_protocol
-        ip_payload.next = scan.length - ip_header
+        udp_datagram.next = udp_length + ip_header
         if icmp:
-            bad_size.next = not carries.ping or ip_payload < icmp_header
+            bad_size.next = not carries.ping
         else:
-            bad_size.next = scan.length[3:0] != odd_bytes or (udp and udp_length != ip_payload)
+            bad_size.next = scan.length[3:0] != odd_bytes
 
         faults.protocol.next = carries.ipv4 and not (carries.farfifo or (icmp and icmp_kind == echo_request))
         faults.port.next = udp and carries.farfifo and port != own_port
-        faults.length.next = carries.ipv4 and (bad_size or not scan.whole)
+        bad_udp_length = udp and carries.farfifo and not lengths_agree
+        faults.length.next = carries.ipv4 and (bad_size or bad_udp_length or not scan.whole)
 
     return judge, [
         capture(clk, scan, protocol, IPV4.place("protocol")),
         capture(clk, scan, icmp_kind, ICMP.place("type", "code")),
         capture(clk, scan, port, UDP.place("destination_port")),
         capture(clk, scan, udp_length, UDP.place("length")),
+        equals(clk, udp_datagram, scan.length, lengths_agree),
     ]
 
 
 @block
 def parser_protocols(clk: Wire, scan: Scan, carries: Carries, faults: Drops, config: Config) -> Instances:
-    """Drives `scan.arp`, `carries`, and the `faults` of the standard headers by three clocks after a frame ends."""
+    """Drives `scan.arp`, `carries` and the standard headers' `faults`, by three clocks after a frame."""
     return _network(clk, scan, carries, faults), _transport(clk, scan, carries, faults, config)

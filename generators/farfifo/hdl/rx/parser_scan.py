@@ -12,8 +12,9 @@ from farfifo.hdl.net.lanes import swap_bytes
 class Scan:
     """A frame one clock after the MAC. `data` is word k while `at[k]` is high.
 
-    `window` is the word before and this one, in network order. `inside` lasts from word 0 to the `final` word by the
-    IPv4 `length`; `end` is the offset of the last byte. `whole` rises after that word if the frame has all of it.
+    `window` is the word before and this one, in network order. `inside` lasts from word 0 to the `final` word
+    by the IPv4 `length`; `end` is the offset of the last byte. `whole` rises after that word if the frame has
+    all of it.
     """
 
     def __init__(self) -> None:
@@ -30,7 +31,7 @@ class Scan:
 
 @block
 def capture(clk: Wire, scan: Scan, field: Wire, place: Place, in_arp: Place | None = None) -> Instances:
-    """`field` takes the bits at `place`, or at `in_arp` in an ARP frame, one clock after the word they end in."""
+    """`field` takes the bits at `place`, or `in_arp` in an ARP frame, one clock after their last word."""
     other = in_arp or place
     at, high, low = place.word, place.low + place.width, place.low
     arp_at, arp_high, arp_low = other.word, other.low + other.width, other.low

@@ -32,7 +32,7 @@ def parser_verdict(
     request: Request,
     events: NetEvents,
 ) -> Instances:
-    """Pulses `arrival.valid` two clocks after `frames.done`. A frame that is not `good` is the MAC's to count."""
+    """Pulses `arrival.valid` two clocks after `frames.done`. The MAC counts frames that are not `good`."""
     every_fault = ConcatSignal(*reversed(faults.by_name().values()))
     found = word(len(every_fault))
     due, passed = bit(), bit()

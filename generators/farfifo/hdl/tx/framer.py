@@ -7,7 +7,7 @@ from farfifo.config import Config
 from farfifo.hdl.interfaces import BufferRead, Departure
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
 from farfifo.hdl.net import headers
-from farfifo.hdl.net.frames import TxFrames
+from farfifo.hdl.net.frames import SHORTEST_FRAME, TxFrames
 from farfifo.hdl.net.headers import ARP, ETHERNET, IPV4, SHORTEST_DATAGRAM, UDP, WORD_BITS
 from farfifo.hdl.net.interfaces import Identity, Reply
 from farfifo.hdl.net.trailer_crc import FIRST_WORD, SEAM_BITS, SEAM_WORD, trailer_crc
@@ -69,7 +69,7 @@ def _covered_words(
     trailer: Wire,
     config: Config,
 ) -> Instances:
-    """The bytes that the `trailer` covers. They are put together a clock early, so that it can follow them."""
+    """The bytes that the `trailer` covers, put together a clock early so that it can follow them."""
     fields, upcoming, first_message = word(WORD_BITS), word(WORD_BITS), word(32)
     clear, enable = bit(), bit()
     udp = config.encapsulation == "udp"
@@ -114,9 +114,10 @@ def framer(
 ) -> Instances:
     """Offers a frame's first word three clocks after taking it, and keeps up with the wire.
 
-    A departure of kind `interfaces.ARP` asks for its `ip`, or for the gateway if that is off the subnet. A data frame
-    has at least two words; `holding` is high, and `buffer.block` shows its block, from the clock after it is taken
-    until the last is requested. `nearly_free` is high from about 50 clocks before the next frame can be taken.
+    A departure of kind `interfaces.ARP` asks for its `ip`, or for the gateway if that is off the subnet. A
+    data frame has at least two words; `holding` is high, and `buffer.block` shows its block, from the clock
+    after it is taken until the last is requested. `nearly_free` is high from about 50 clocks before the next
+    frame can be taken.
     """
     frame, steps, cues = Frame(config), Steps(config), word(CUE_BITS)
     upcoming = word(CUE_WORDS)
@@ -126,7 +127,7 @@ def framer(
     ip_header = IPV4.layout.size
     # The unused bytes of the last word, but for the datagram's length.
     spare = -ETHERNET.end % wire.WORD_BYTES + wire.WORD_BYTES
-    shortest_empty = -headers.SHORTEST_FRAME % wire.WORD_BYTES
+    shortest_empty = -SHORTEST_FRAME % wire.WORD_BYTES
 
     @always_comb
     def narrow() -> None:

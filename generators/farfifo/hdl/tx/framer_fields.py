@@ -1,7 +1,7 @@
 """Builds header words from a table of fields.
 
-Each field has a register that is zero except in the clock of its word, and the word is their OR. The flip-flops'
-resets do the choosing, so six fields share a LUT where a multiplexer would take three.
+Each field has a register that is zero except in the clock of its word, and the word is their OR. The
+flip-flops' resets do the choosing, so six fields share a LUT where a multiplexer would take three.
 """
 
 from collections import defaultdict
@@ -31,12 +31,13 @@ class Trait(IntEnum):
     ANY = 8
 
 
-CUE_BITS = len(Trait) * HEADER_WORDS
+CUE_WORDS = HEADER_WORDS - 1
+CUE_BITS = len(Trait) * CUE_WORDS
 
 
 def cues_of(*traits: Trait) -> int:
     """The cues of every word of a frame with these traits."""
-    return sum(((1 << HEADER_WORDS) - 1) << trait * HEADER_WORDS for trait in (*traits, Trait.ANY))
+    return sum(((1 << CUE_WORDS) - 1) << trait * CUE_WORDS for trait in (*traits, Trait.ANY))
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Entry:
     value: Wire | int
 
     def pieces(self) -> Iterator[tuple[int, int, int, int]]:
-        """For each word that it touches: the word, the value's bits in it, and their lowest bit in the word."""
+        """For each word that it touches: the word, the value's bits in it, and their lowest bit there."""
         low, index, shift = 0, self.place.word, self.place.low
         while low < self.place.width:
             high = min(self.place.width, low + WORD_BITS - shift)
@@ -99,13 +100,13 @@ def _either(one: Wire, other: Wire, merged: Wire) -> Instances:
 
 @block
 def framer_fields(clk: Wire, cues: Wire, table: list[Entry], data: Wire, early: int = 0) -> Instances:
-    """`data` is word k + `early` of the `table`, in wire order, one clock after a cue for word k. Else it is zero."""
+    """One clock after a cue for word k, `data` is the `table`'s word k + `early` in wire order; else zero."""
     signals = {id(entry.value): entry.value for entry in table}
     piece_cues: dict[tuple[int, tuple[int, int, int]], int] = defaultdict(int)
     bit_cues = [0] * WORD_BITS
     for entry in table:
         for index, high, low, shift in entry.pieces():
-            cue = 1 << entry.trait * HEADER_WORDS + index - early
+            cue = 1 << entry.trait * CUE_WORDS + index - early
             if isinstance(entry.value, int):
                 for position in range(low, high):
                     bit_cues[shift + position - low] |= cue * (entry.value >> position & 1)

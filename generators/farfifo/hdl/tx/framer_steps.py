@@ -15,7 +15,7 @@ NEARLY_DONE = 48
 
 
 class Steps:
-    """Word k enters the output register at the end of the clock with `at[k]` high; `upcoming` is the next `at`.
+    """Word k enters the output register as the clock with `at[k]` high ends; `upcoming` is the next `at`.
 
     Only `at[1]` can last, while the MAC has yet to take word 0, so nothing further back needs to stall. From
     `at[2]` on the frame is `running`, and `left` counts the clocks to a farfifo frame's `trailer`.
@@ -35,7 +35,7 @@ class Steps:
 def framer_reads(
     clk: Wire, rst: Wire, frame: Frame, steps: Steps, buffer: BufferRead, holding: Wire, config: Config
 ) -> Instances:
-    """Reads word 0 at once, as its turn comes too soon after a stall, and each other word two clocks ahead."""
+    """Reads word 0 at once, as its turn comes too soon after a stall, and each other word just in time."""
     second = first_message_word(config) - BUFFER_LATENCY
     reading, opening = word(BUFFER_LATENCY + 1), word(BUFFER_LATENCY + 1)
 

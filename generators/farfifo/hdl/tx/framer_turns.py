@@ -6,6 +6,7 @@ from farfifo import wire
 from farfifo.config import Config
 from farfifo.hdl.interfaces import ARP, Departure
 from farfifo.hdl.lib.signals import Instances, Wire, bit, word
+from farfifo.hdl.net.equals import equals
 from farfifo.hdl.net.headers import BROADCAST, ETHERNET, datagram_length
 from farfifo.hdl.net.interfaces import PING_LENGTH_BITS, Identity, Reply
 from farfifo.hdl.tx.framer_fields import CUE_BITS, Trait, cues_of
@@ -41,7 +42,7 @@ class Frame(Departure):
 
 @block
 def _share(clk: Wire, rst: Wire, departure: Departure, reply: Reply, frame: Frame, idle: Wire) -> Instances:
-    """Drives both `ready`s. While departures want the link, replies get a sixteenth of it, and otherwise all."""
+    """Drives both `ready`s. Replies get a sixteenth of the link while departures want it, else all."""
     waited, cost = word(PING_LENGTH_BITS + 2), word(PING_LENGTH_BITS + 1)
     rested, contested = bit(), bit()
 
@@ -81,16 +82,19 @@ def _share(clk: Wire, rst: Wire, departure: Departure, reply: Reply, frame: Fram
 def framer_turns(
     clk: Wire, rst: Wire, identity: Identity, departure: Departure, reply: Reply, frame: Frame, config: Config
 ) -> Instances:
-    """Latches a departure or a reply into `frame`. An ARP request's `ip` settles two clocks later."""
-    idle, is_data, asking = bit(), bit(), bit()
-    to_gateway, to_self = bit(), bit()
-    stray = word(32)
+    """Latches a departure or a reply into `frame`. An ARP request's `ip` settles three clocks later."""
+    idle, is_data, asking = bit(), bit(), word(3)
+    retarget, to_self, second = bit(), bit(), bit()
+    subnet, own_subnet, on_subnet = word(32), word(32), bit()
     no_words, header_only = datagram_length(config, 0), datagram_length(config, 1)
 
     @always_comb
     def decode() -> None:
         is_data.next = departure.kind == DATA or departure.kind == DATA_ACK_NOW
-        stray.next = (frame.ip ^ identity.ip_addr) & identity.netmask
+        retarget.next = to_self or (asking[2] and not on_subnet)
+        second.next = reply.ready or to_self
+        subnet.next = frame.ip & identity.netmask
+        own_subnet.next = identity.ip_addr & identity.netmask
 
     @always_comb
     def flag() -> None:
@@ -98,17 +102,14 @@ def framer_turns(
 
     @always(clk.posedge)
     def aim() -> None:
-        asking.next = departure.ready and departure.valid and departure.kind == ARP
-        to_gateway.next = asking and stray != 0
+        asks = departure.ready and departure.valid and departure.kind == ARP
+        asking.next = concat(asking[2:0], asks)
         to_self.next = reply.ready and reply.announce
-        if reply.ready:
-            frame.ip.next = reply.ip
+        # Two select lines, so that each bit is one LUT.
+        if retarget:
+            frame.ip.next = identity.ip_addr if second else identity.gateway
         elif idle:
-            frame.ip.next = departure.ip
-        elif to_gateway:
-            frame.ip.next = identity.gateway
-        elif to_self:
-            frame.ip.next = identity.ip_addr
+            frame.ip.next = reply.ip if second else departure.ip
 
     @always(clk.posedge)
     def latch() -> None:
@@ -145,4 +146,5 @@ def framer_turns(
             frame.extra.next = departure.extra
             frame.block.next = departure.block
 
-    return decode, flag, aim, latch, _share(clk, rst, departure, reply, frame, idle)
+    local = equals(clk, subnet, own_subnet, on_subnet, group=2)
+    return decode, flag, aim, latch, local, _share(clk, rst, departure, reply, frame, idle)
