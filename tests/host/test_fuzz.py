@@ -1,6 +1,7 @@
 """Mutated frames, with their CRC made valid again, from a peer that has a connection each way."""
 
 from contextlib import suppress
+from itertools import product
 from random import Random
 
 import pytest
@@ -52,6 +53,14 @@ def test_a_babbling_peer_leaks_no_block_and_disturbs_no_other(seed):
     assert target.inbox.free == 32
     assert target.idle() and babbler.idle()
     assert target.counters["malformed"] > 100
+
+
+def test_only_a_whole_middle_piece_takes_its_quick_way():
+    for size, length, more, continued in product(range(20), range(20), (0, 1), (0, 1)):
+        label = wire.MESSAGE.pack(length=length, more=more, continued=continued)
+        frame = bytes(wire.FIRST_MESSAGE_OFFSET) + label + bytes(range(size)) + b"CRC!"
+        whole = more and continued and length == size and size % 8 == 0
+        assert frames.middle_piece(frame) == (bytes(range(size)) if whole else b"")
 
 
 def test_the_quick_parser_agrees_with_the_plain_one_and_neither_invents_bytes():

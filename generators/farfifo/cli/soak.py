@@ -90,6 +90,6 @@ def _show(rows: list[dict[str, Any]]) -> None:
     table = Table(Column("from", no_wrap=True), Column("to", no_wrap=True), *numbers, "", box=box.SIMPLE_HEAD)
     for row in rows:
         rate = f"{row['gbit_per_s']:.2f}" if row["gbit_per_s"] else ""
-        verdict = ", ".join(row["problems"]) or "ok"
+        verdict = "\n".join(row["problems"]) or "ok"
         table.add_row(row["from"], row["to"], f"{row['sent']:,}", f"{row['received']:,}", rate, verdict)
     Console().print(table)

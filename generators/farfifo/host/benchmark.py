@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Manager
 from statistics import median
 from threading import Event
@@ -24,6 +25,9 @@ LOOK_SECONDS = 0.2
 
 Counted = tuple[int, float]
 """Messages received after the first, and the seconds that they took."""
+
+Sending = Callable[[int, int, float], None]
+Receiving = Callable[[int, Event], Counted]
 
 
 def _bare_send(port: int, size: int, seconds: float) -> None:
@@ -49,17 +53,17 @@ def _bare_receive(port: int, listening: Event) -> Counted:
         return count, monotonic() - start
 
 
-def _send(port: int, size: int, seconds: float) -> None:
+def _send(port: int, size: int, seconds: float, offload: bool = True) -> None:
     batch = [number.to_bytes(size, "little") for number in range(min(4096, BATCH_BYTES // size))]
-    with Host(SENDER, Settings(udp_port=port)) as host:
+    with Host(SENDER, Settings(udp_port=port, offload=offload)) as host:
         end = monotonic() + seconds
         while monotonic() < end:
             host.send_batch(RECEIVER, batch)
         host.send(RECEIVER, b"end", info=1)
 
 
-def _receive(port: int, listening: Event) -> Counted:
-    with Host(RECEIVER, Settings(udp_port=port)) as host:
+def _receive(port: int, listening: Event, offload: bool = True) -> Counted:
+    with Host(RECEIVER, Settings(udp_port=port, offload=offload)) as host:
         listening.set()
         batch = host.receive_batch()
         count, start = 0, monotonic()
@@ -70,8 +74,8 @@ def _receive(port: int, listening: Event) -> Counted:
 
 
 def _rate(
-    send: Callable[[int, int, float], None],
-    receive: Callable[[int, Event], Counted],
+    send: Sending,
+    receive: Receiving,
     port: int,
     size: int,
     seconds: float,
@@ -94,18 +98,20 @@ def main(
     port: Annotated[int, typer.Option(min=1, max=65535, help="UDP port.")] = Settings().udp_port,
 ) -> None:
     """Compare the host library with a bare Python UDP loop that only checks a CRC."""
-    rows = [
+    rows: list[tuple[str, Sending, Receiving, int]] = [
         ("bare UDP loop", _bare_send, _bare_receive, 1440),
         ("farfifo.host", _send, _receive, 1440),
         ("farfifo.host", _send, _receive, 8),
+        ("farfifo.host", _send, _receive, BATCH_BYTES),
+        ("without offload", partial(_send, offload=False), partial(_receive, offload=False), 1440),
     ]
     rates = [
         [_rate(send, receive, port, size, seconds) for _, send, receive, size in rows] for _ in range(runs)
     ]
     medians = [median(column) for column in zip(*rates, strict=True)]
-    table = Table("", "bytes", "million messages/s", "Gbit/s")
+    table = Table("", "bytes", "messages/s", "Gbit/s")
     for (name, _, _, size), rate in zip(rows, medians, strict=True):
-        table.add_row(name, str(size), f"{rate / 1e6:.2f}", f"{rate * size * 8 / 1e9:.2f}")
+        table.add_row(name, str(size), f"{rate:,.0f}", f"{rate * size * 8 / 1e9:.2f}")
     show(table, f"At 1440 bytes: {medians[1] / medians[0]:.2f} times the bare loop.")
 
 

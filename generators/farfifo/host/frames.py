@@ -94,6 +94,14 @@ def append_even(frame: bytes, address: str, batch: Batch) -> bool:
     return True
 
 
+def middle_piece(frame: bytes) -> bytes:
+    """The quick way for a frame that is all one piece from the middle of a packet. Empty for any other."""
+    length = len(frame) - SHORTEST_FRAME
+    if length % WORD_BYTES or LABEL.unpack_from(frame, LEAD.size)[0] != length | MORE | CONTINUED:
+        return b""
+    return frame[_PAYLOAD:-TRAILER_BYTES]
+
+
 @lru_cache(256)
 def _rows(length: int, count: int) -> Struct:
     return Struct("<" + f"{len(NO_ADDRESS)}x{LABEL.format[1:]}{length}s{-length % WORD_BYTES}x" * count)

@@ -28,6 +28,15 @@ class Joiner:
         self._pieces, self._size = [], 0
         self._inside = self._partly_delivered = False
 
+    def extend(self, piece: bytes) -> bool:
+        """The quick way for a piece from the middle of a packet. False if it needs `join`."""
+        size = self._size + len(piece)
+        if not (piece and self._inside) or size > self._join_bytes:
+            return False
+        self._pieces.append(piece)
+        self._size = size
+        return True
+
     def join(self, pieces: Iterable[Message]) -> list[Message]:
         """What these messages complete."""
         complete = []

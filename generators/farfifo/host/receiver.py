@@ -58,9 +58,11 @@ class Receiver:
         """Takes a data frame of the open connection. Only the low bits of `seq` count."""
         inbox = self._inbox
         ahead = seq - self._expected & SEQ_MASK
-        usual = not (ahead or self.early or self._joiner.busy) and inbox.filled + inbox.early < inbox.blocks
-        if usual and append_even(frame, self._address, inbox.batch):
+        usual = not (ahead or self.early) and inbox.filled + inbox.early < inbox.blocks
+        if usual and not self._joiner.busy and append_even(frame, self._address, inbox.batch):
             inbox.filled += 1
+            self._expected += 1
+        elif usual and self._joiner.extend(frames.middle_piece(frame)):
             self._expected += 1
         elif messages := frames.messages(frame, LEAD.size, len(frame) - wire.TRAILER_BYTES, self._address):
             self._place(messages, ahead)

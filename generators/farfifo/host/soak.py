@@ -23,7 +23,7 @@ LEASE_SECONDS = 25
 SETTLING_SECONDS = 120
 WRAP = 1 << COUNTER_BITS
 FAULTS = {
-    "wrong_content": "with wrong content",
+    "wrong_content": "wrong content",
     "wrong_order": "out of sequence",
     "wrong_source": "from a third node",
 }
@@ -47,9 +47,9 @@ class Flow:
 
     def faults(self) -> list[str]:
         """What is wrong, whether or not traffic is still on its way."""
-        found = [f"{self.received[name]:,} {text}" for name, text in FAULTS.items() if self.received[name]]
+        found = [f"{text}: {self.received[name]:,}" for name, text in FAULTS.items() if self.received[name]]
         if failed := self.sent["failed_messages"]:
-            found.append(f"{failed:,} failed: {EXPLANATIONS[FailReason(self.fail_reason)]}")
+            found.append(f"failed: {failed:,} ({EXPLANATIONS[FailReason(self.fail_reason)]})")
         return found
 
     def differences(self) -> list[str]:
@@ -59,7 +59,7 @@ class Flow:
             for unit in ("messages", "bytes")
         }
         found = [
-            f"{abs(count):,} {unit} {'missing' if count > 0 else 'too many'}"
+            f"{'missing' if count > 0 else 'extra'} {unit}: {abs(count):,}"
             for unit, count in missing.items()
             if count
         ]
@@ -107,6 +107,8 @@ class Soak:
                     break
         finally:
             self._command(self._partners, stop=0)
+            # Nodes with an error are polled no more, but one that can still hear must get its STOP.
+            self._fleet.survey(self.errors)
             self._settle()
 
     def _prepare(self) -> None:

@@ -1,0 +1,38 @@
+"""The pages about the host say what the code does."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from farfifo.control import Register
+from farfifo.host import Settings
+from tests.host.namespace import namespace
+
+DOCS = Path(__file__).parents[2] / "docs"
+HOST_PAGE = (DOCS / "host.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "example", re.findall(r"```python\n(.*?)```", HOST_PAGE, re.DOTALL), ids=["blocking", "asyncio"]
+)
+def test_an_example_runs(tmp_path, example):
+    with namespace(tmp_path) as net:
+        net.run(sys.executable, "-c", example)
+
+
+def test_the_settings_are_listed():
+    for name, field in Settings.model_fields.items():
+        assert f"| `{name}` | {field.default} | {field.description} |" in HOST_PAGE
+
+
+def test_the_registers_are_listed():
+    listed = re.findall(r"^\| `([A-Z_]+)` \| (\d+) \|", (DOCS / "bringup.md").read_text(), re.MULTILINE)
+    assert listed == [(register.name, str(register.value)) for register in Register]
+
+
+def test_the_benchmark_runs(tmp_path):
+    with namespace(tmp_path) as net:
+        output = net.run(sys.executable, "-m", "farfifo.host.benchmark", "--seconds", 0.05, "--runs", 1)[0]
+    assert float(re.search(r"([\d.]+) times the bare loop", output)[1]) > 0
