@@ -113,7 +113,7 @@ def test_the_project_is_whole_and_its_constraints_fit_its_top_level(
     netlist = synthesise_top(board, flow, LARGE_MODULES)
     check_inputs_are_connected(netlist)
     station = next(cell for cell in netlist.cells.values() if cell["type"] == "farfifo_station")
-    assert "".join(reversed(station["connections"]["base_addr"])) == f"{0x0A00000A:032b}"
+    assert "".join(reversed(station["connections"]["base_addr"])) == f"{0x0A000101:032b}"
     if kind in VENDOR_FAULTS:
         flow.build()
         assert flow.bitstream.exists()
