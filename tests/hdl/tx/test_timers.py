@@ -1,0 +1,174 @@
+"""The sender resends after a few round trips, gives up after `retries` timeouts, and keeps probing."""
+
+import pytest
+
+from farfifo.hdl.interfaces import ARP
+from farfifo.wire import FailReason, Kind
+from tests.hdl.stage import on
+from tests.hdl.tx.sending import LAP, Sender, sent
+
+
+def silent_for(sender, ticks, scale=1):
+    """Checks that the next frames come after about so many ticks, and returns them."""
+    assert (yield from sender.elapse((ticks - LAP) * scale)) == []
+    frames = yield from sender.elapse(2 * LAP * scale)
+    assert frames
+    return frames
+
+
+def wait_out(sender, timeouts):
+    """The frames of so many timeouts without an answer."""
+    frames = []
+    for _ in range(round(4 * timeouts)):
+        frames += yield from sender.elapse(sender.timeout // 4)
+    return frames
+
+
+@pytest.mark.parametrize(("state", "frame"), [("hello", "ARP"), ("opening", "OPEN")])
+@on(Sender)
+def test_a_handshake_without_an_answer_is_repeated(sender, state, frame):
+    (first,) = yield from sender.reach(state)
+    for _ in range(2):
+        assert sent((yield from silent_for(sender, sender.timeout))) == [frame]
+    if state == "hello":
+        assert [frame.epoch for frame in (yield from sender.hear(ARP))] == [first.epoch]
+
+
+@on(Sender, timeout_us=2000)
+def test_a_lost_handshake_frame_does_not_wait_for_a_long_timeout(sender):
+    yield from sender.reach("opening")
+    assert sent((yield from sender.elapse(sender.timeout // 3))) == ["OPEN"]
+
+
+@on(Sender, retries=9)
+def test_the_wait_for_a_resend_doubles_up_to_the_timeout(sender):
+    yield from sender.reach("open", round_trip=40)
+    waits = []
+    for _ in range(5):
+        ticks, frames = yield from sender.next_frames()
+        waits.append(ticks)
+        assert sent(frames) == [0]
+    assert 80 <= waits[0] <= 160 and waits[1] == pytest.approx(2 * waits[0], abs=2 * LAP)
+    assert waits[2:] == [sender.timeout] * 3
+    yield from sender.ack(1, stamp=sender.stamp(40))
+    assert (yield from sender.elapse(20 * sender.timeout)) == [], "an idle connection is left alone"
+
+
+@on(Sender)
+def test_progress_undoes_the_doubling(sender):
+    yield from sender.reach("open", round_trip=40)
+    first, _ = yield from sender.next_frames()
+    yield from sender.ack(1, stamp=sender.stamp(40))
+    yield from sender.store()
+    assert (yield from sender.next_frames())[0] == first
+
+
+@pytest.mark.parametrize("round_trip", [0, 300, 2100])
+@on(Sender, timeout_us=1000)
+def test_the_wait_follows_the_round_trip_of_an_ack_that_makes_progress(sender, round_trip):
+    yield from sender.reach("open", 2, round_trip=100)
+    yield from sender.elapse(2 * LAP)
+    yield from sender.ack(1, stamp=sender.stamp(round_trip))
+    yield from sender.ack(1, stamp=sender.stamp(150))
+    soonest = min(max(2 * round_trip, 48), sender.timeout - LAP)
+    assert (yield from sender.elapse(soonest - LAP)) == []
+    assert sent((yield from sender.elapse(64 + 2 * LAP))) == [1]
+
+
+@on(Sender)
+def test_the_stamp_of_an_unasked_ack_is_no_measure(sender):
+    yield from sender.reach("open", 2)
+    yield from sender.ack(1, unasked=1, stamp=sender.stamp(150))
+    assert sent((yield from sender.elapse(96))) == [1]
+
+
+@pytest.mark.parametrize(("state", "retries"), [("hello", 2), ("opening", 1), ("open", 3)])
+@on(Sender)
+def test_it_gives_up_after_its_retries_and_then_fails_messages_at_once(sender, state, retries):
+    yield from sender.elapse(3 * sender.timeout)
+    yield from sender.reach(state, 3, peer=2, room=2)
+    yield from wait_out(sender, retries - 0.25)
+    assert sender.outcomes() == []
+    yield from wait_out(sender, 0.5)
+    assert sender.outcomes() == [(n, FailReason.NO_ANSWER) for n in range(3)]
+    assert (yield from sender.store(peer=2, queued=False)) == []
+    assert sender.outcomes() == [(None, FailReason.NO_ANSWER)]
+
+
+@on(Sender, retries=1)
+def test_a_peer_that_was_given_up_on_is_probed_until_it_is_back(sender):
+    nonces = {frame.epoch for frame in (yield from sender.reach("open"))}
+    yield from sender.elapse(sender.timeout + 2 * LAP)
+    assert (yield from sender.ack(1)) == []
+    for answers in ([], [ARP], [ARP, Kind.OFFER], [ARP]):
+        assert sent((yield from silent_for(sender, 4 * sender.timeout))) == ["ARP"]
+        for kind in answers:
+            (frame,) = yield from sender.hear(kind)
+            nonces.add(frame.epoch)
+    assert len(nonces) == 4 and sender.outcomes() == [(0, FailReason.NO_ANSWER)]
+    yield from sender.reopen()
+    assert sent((yield from sender.store())) == [1]
+    yield from wait_out(sender, 0.75)
+    assert sender.outcomes() == []
+
+
+@on(Sender, retries=1)
+def test_progress_renews_the_retries_and_a_repeated_ack_does_not(sender):
+    yield from sender.reach("open", 4)
+    for seq in (1, 2, 2):
+        yield from wait_out(sender, 0.75)
+        yield from sender.ack(seq)
+    assert sender.outcomes() == [(0, 0), (1, 0)]
+    yield from wait_out(sender, 0.5)
+    assert sender.outcomes() == [(2, FailReason.NO_ANSWER), (3, FailReason.NO_ANSWER)]
+
+
+@pytest.mark.parametrize("patience", [0, 1])
+@on(Sender, retries=1)
+def test_offers_that_never_open_a_connection_are_no_progress(sender, patience):
+    yield from sender.reach("hello")
+    for _ in range(8):
+        yield from sender.hear(Kind.OFFER, seq=patience)
+        yield from sender.hear(Kind.UNKNOWN)
+        yield from sender.elapse(sender.timeout * 3 // 4)
+    assert sender.outcomes() == [(0, FailReason.NO_ANSWER)]
+
+
+@on(Sender, retries=1)
+def test_a_closed_window_is_probed_and_excuses_the_wait_for_as_long_as_it_answers(sender):
+    assert (yield from sender.reach("open", 2, round_trip=200, room=0, closed=1)) == []
+    for _ in range(6):
+        assert sent((yield from silent_for(sender, sender.timeout // 2))) == ["PROBE"]
+        yield from sender.ack(0, room=0, closed=1)
+    assert sent((yield from sender.ack(0, room=1))) == [0]
+    yield from sender.ack(1, room=0, closed=1)
+    assert sender.outcomes() == [(0, 0)]
+    assert set(sent((yield from wait_out(sender, 1.25)))) == {"PROBE"}
+    assert sender.outcomes() == [(1, FailReason.NO_ANSWER)]
+
+
+@pytest.mark.parametrize("patience", [1, 3])
+@on(Sender, retries=2)
+def test_a_patient_peer_gets_slower_stamps_and_timers(sender, patience):
+    scale = 4**patience
+    (opening,) = yield from sender.reach("opening", patience=patience)
+    assert opening.stamp == sender.stamp(patience=patience)
+    assert sent((yield from silent_for(sender, sender.timeout, scale))) == ["OPEN"]
+    yield from sender.ack(0, stamp=sender.stamp(200, patience))
+    assert sent((yield from silent_for(sender, sender.timeout, scale))) == [0]
+    yield from sender.elapse(sender.timeout * scale * 3 // 4)
+    assert sender.outcomes() == []
+    yield from sender.elapse(sender.timeout * scale // 2)
+    assert sender.outcomes() == [(0, FailReason.NO_ANSWER)]
+    assert sent((yield from silent_for(sender, 4 * sender.timeout))) == ["ARP"]
+
+
+@on(Sender, retries=2)
+def test_each_peer_has_its_own_timers(sender):
+    yield from sender.reach("open", peer=0, round_trip=200)
+    yield from sender.elapse(sender.timeout // 2)
+    yield from sender.reach("open", peer=2, round_trip=200)
+    frames = yield from wait_out(sender, 1.25)
+    assert [frame.peer for frame in frames] == [0, 2]
+    yield from wait_out(sender, 0.5)
+    assert (yield from sender.is_idle(0)) and not (yield from sender.is_idle(2))
