@@ -42,6 +42,17 @@ def decoding():
     return {(code, before): (symbol, after) for (symbol, before), (code, after) in encoding().items()}
 
 
+def disparity_after(code, positive):
+    """The rule of clause 36.2.4.4, which also holds for invalid code-groups."""
+    line = f"{code:010b}"[::-1]
+    for part in (line[:6], line[6:]):
+        excess = (
+            part.count("1") - part.count("0") + (part in ("000111", "0011")) - (part in ("111000", "1100"))
+        )
+        positive = int(excess > 0) if excess else positive
+    return positive
+
+
 def at_line_rate(frames):
     """The frames with a 10G MAC's shortest gaps: 12 on average, by deficit idle count."""
     parts, deficit = [], 0

@@ -104,8 +104,8 @@ class _HardLane:
         code, self._sent_positive = judge.encoding().get((symbol, self._sent_positive), (0, 0))
         code = self.cable.carry(code, 10)
         self.aligned &= not self.cable.fault
-        fallback = 0x200, self._positive if code.bit_count() == 5 else int(code.bit_count() > 5)
-        symbol, self._positive = judge.decoding().get((code, self._positive), fallback)
+        found = judge.decoding().get((code, self._positive))
+        symbol, self._positive = found or (0x200, judge.disparity_after(code, self._positive))
         return symbol if self.aligned else 0x200
 
 
