@@ -14,6 +14,7 @@ from farfifo.cli import (
     emulate,
     generate,
     ping,
+    prove,
     recv,
     register,
     report,
@@ -68,3 +69,4 @@ app.command()(ping.ping)
 app.command()(stats.stats)
 app.command()(soak.soak)
 app.command()(dissector.dissector)
+app.command()(prove.prove)

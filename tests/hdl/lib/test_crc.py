@@ -17,6 +17,15 @@ def crc_ports():
 
 @pytest.mark.parametrize("skipped", [0, 2, 6])
 def test_value_is_zlibs_crc_xor_the_last_four_bytes(simulator, skipped):
+    check(simulator, skipped)
+
+
+def test_the_form_that_verilator_runs_is_the_same_function(icarus, monkeypatch):
+    monkeypatch.setattr(crc, "verilog_code", f"`define VERILATOR\n{crc.verilog_code}")
+    check(icarus, 0)
+
+
+def check(simulator, skipped):
     ports, random = crc_ports(), Random(skipped)
     clk, clear, enable, data, value = ports.values()
 

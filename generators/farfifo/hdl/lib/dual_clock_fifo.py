@@ -38,10 +38,11 @@ def dual_clock_fifo(
     drained: Wire,
     depth: int,
     slack: int = 0,
+    lut_ram_depth: int = LUT_RAM_DEPTH,
 ) -> Instances:
     """Holds `depth` words, a power of two from 4. From 16 up it carries one word per clock.
 
-    Every output is a register. A word can be taken 4 clocks after it was written, or 5 above `LUT_RAM_DEPTH`,
+    Every output is a register. A word can be taken 4 clocks after it was written, or 5 above `lut_ram_depth`,
     where the words are in block RAM. `drained`, on `write_clk`, is low from the clock after a write until the
     reader has taken every word. With `slack`, for a writer that cannot stop at once, every valid word is
     written, ready or not, and `sink.ready` says that more than `slack` places are free.
@@ -70,7 +71,7 @@ def dual_clock_fifo(
         gate = _gate_with_slack(write_clk, sink, write, taken_seen, room, depth - slack)
     else:
         gate = _gate(sink, write, taken_seen, room, depth)
-    reader = _lut_reader if depth <= LUT_RAM_DEPTH else _block_reader
+    reader = _lut_reader if depth <= lut_ram_depth else _block_reader
     return (
         gate,
         put,

@@ -1,0 +1,16 @@
+"""The edalize flow behind each part's `formal` target. As with `sim`, there is nothing to build first."""
+
+import sysconfig
+from pathlib import Path
+
+from edalize.flows.cosim import Cosim
+
+
+class Prove(Cosim):
+    """Prove a part of farfifo with SymbiYosys"""
+
+    FLOW_OPTIONS = {"proofs": {"type": "str", "list": True, "desc": "Names, as `farfifo prove` takes them"}}
+
+    def run(self, args: object = None) -> None:
+        farfifo = str(Path(sysconfig.get_path("scripts"), "farfifo"))
+        self._run_tool(farfifo, ["prove", "--output", ".", *self.flow_options["proofs"]], cwd=self.work_root)

@@ -1,0 +1,1 @@
+"""Checks of the emitted Verilog that need no stimulus: proofs, and the structure of clock crossings."""

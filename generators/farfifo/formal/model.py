@@ -1,0 +1,135 @@
+"""A block's emitted Verilog, with properties added before its `endmodule`.
+
+Properties are SystemVerilog files in `properties/`. They name signals as the Python source does: by an argument of
+the block (`sink.valid`), or by a block inside it and one of that block's locals (`ring.now.head`). Their own registers
+start with `f_`; every other register and RAM starts at any value.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from myhdl import EnumItemType, SignalType
+from myhdl._block import _Block
+
+from farfifo.errors import UserError
+from farfifo.flow.convert import Block, _convert
+from farfifo.flow.isolate import isolated
+from farfifo.hdl.lib.record import fields
+from farfifo.hdl.lib.signals import Handshake
+from farfifo.hdl.lib.synchroniser import FIRST_STAGE_SUFFIX
+
+PROPERTIES = Path(__file__).with_name("properties")
+TOP = "model"
+
+_PATH = re.compile(r"(?<![\w.`$'])[A-Za-z_]\w*(?:\.\w+)*")
+
+
+@dataclass(frozen=True)
+class Twin:
+    """The block with `signal` tied to `driver`, another signal or a constant. The claim it `breaks` must fail."""
+
+    signal: str
+    driver: str
+    breaks: str
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The `properties` of `block(**arguments())`, for all time unless `depth` bounds them in clocks.
+
+    Signals that are `freed`
+    take any value in any clock, which can only make a proof stronger, and often makes it faster. Claims that
+    follow from their own last `induction` clocks are proved that way, and others by ABC's search for an invariant.
+    """
+
+    block: Block
+    arguments: Callable[[], Mapping[str, object]]
+    properties: str
+    twin: Twin
+    freed: tuple[str, ...] = ()
+    constants: Mapping[str, int] = field(default_factory=dict)
+    multiclock: bool = False
+    depth: int | None = None
+    induction: int | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    """A proof's texts, in the names of the Verilog."""
+
+    design: str
+    properties: str
+    twin: Twin
+    freed: tuple[str, ...]
+
+
+def build_model(proof: Proof) -> Model:
+    """Converts the block as the generator does."""
+    return isolated(lambda: _build(proof))
+
+
+def _build(proof: Proof) -> Model:
+    arguments = proof.arguments()
+    top = proof.block(**arguments)
+    design = _convert(lambda **_: top, arguments, TOP, "verilog")
+    scope = {instance.func.__name__: instance for instance in reversed(list(_instances(top)))}
+    scope |= {**arguments, **proof.constants}
+
+    def rename(text: str) -> str:
+        return _PATH.sub(lambda path: _spell(path[0], scope), re.sub("//.*", "", text))
+
+    return Model(
+        design.text,
+        rename(_read(proof.properties)),
+        Twin(rename(proof.twin.signal), rename(proof.twin.driver), proof.twin.breaks),
+        tuple(map(rename, proof.freed)),
+    )
+
+
+def _read(name: str) -> str:
+    text = (PROPERTIES / f"{name}.sv").read_text()
+    return re.sub(r'^`include "(\w+)\.sv"', lambda found: _read(found[1]), text, flags=re.M)
+
+
+def _instances(instance: Any) -> Iterator[Any]:
+    yield instance
+    for child in instance.subs:
+        if isinstance(child, _Block):
+            yield from _instances(child)
+
+
+def _spell(path: str, scope: Mapping[str, Any]) -> str:
+    """A handshake's `.item` is all of its fields that the block touches; a synchroniser's first stage is `.meta`."""
+    root, *steps = path.split(".")
+    if root not in scope:
+        return path
+    try:
+        found = reduce(_member, steps, scope[root])
+    except (KeyError, AttributeError) as error:
+        raise UserError(f"a property names {path}, but there is no {error}") from error
+    if isinstance(found, list) and found[0]._inList:
+        return found[0]._name.partition("[")[0]
+    if isinstance(found, list):
+        return "{" + ", ".join(signal._name for signal in found if signal._read or signal._driven) + "}"
+    if isinstance(found, SignalType):
+        if not (found._name and (found._read or found._driven)):
+            raise UserError(f"a property names {path}, which the block does not use")
+        return found._name
+    if isinstance(found, EnumItemType):
+        return str(found._toVerilog())
+    return str(found) if isinstance(found, int | str) else path
+
+
+def _member(parent: Any, name: str) -> Any:
+    if name == "item" and isinstance(parent, Handshake):
+        return fields(parent)
+    if name == "meta" and isinstance(parent, SignalType):
+        return parent._name + FIRST_STAGE_SUFFIX
+    if isinstance(parent, _Block):
+        children = {child.func.__name__: child for child in parent.subs if isinstance(child, _Block)}
+        return {**parent.symdict, **children}[name]
+    return getattr(parent, name)

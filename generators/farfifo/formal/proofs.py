@@ -1,0 +1,144 @@
+"""Every proof, by name."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from myhdl import block
+
+from farfifo import wire
+from farfifo.config import Config
+from farfifo.formal.model import Proof, Twin
+from farfifo.hdl.interfaces import QUEUE_WIDTH, Arrival, Payload
+from farfifo.hdl.lib.buffer import BufferWrite
+from farfifo.hdl.lib.dual_clock_fifo import dual_clock_fifo
+from farfifo.hdl.lib.fifo import fifo
+from farfifo.hdl.lib.pool import Pool
+from farfifo.hdl.lib.reset_bridge import HOLD_CYCLES, reset_bridge
+from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, bits_for
+from farfifo.hdl.peers.interfaces import Landed
+from farfifo.hdl.rx.land import Backlog
+
+_FIFO_DEPTH = 4
+_BLOCKS = 4
+
+
+def _crossing(user_writes: bool, lut_ram_depth: int, slack: int = 0) -> Proof:
+    @block
+    def bridged(write_ask: Wire, read_ask: Wire, **fifo: Wire) -> Instances:
+        writer = fifo["write_clk"], write_ask, fifo["write_rst"]
+        reader = fifo["read_clk"], read_ask, fifo["read_rst"]
+        (clk, rst, net_reset), (user_clk, user_rst, user_reset) = (
+            (reader, writer) if user_writes else (writer, reader)
+        )
+        return reset_bridge(clk, rst, user_clk, user_rst, net_reset, user_reset), dual_clock_fifo(**fifo)
+
+    bits = bits_for(_FIFO_DEPTH)
+
+    def arguments() -> dict[str, object]:
+        wires = {f"{side}_{name}": bit() for side in ("write", "read") for name in ("clk", "ask", "rst")}
+        sizes = {"depth": _FIFO_DEPTH, "slack": slack, "lut_ram_depth": lut_ram_depth}
+        return {**wires, **sizes, "sink": Stream(bits + 1), "source": Stream(bits + 1), "drained": bit()}
+
+    # The twin is the usual FIFO, whose write pointer is cleared by its own side's reset.
+    twin = Twin("dual_clock_fifo.reader_in_reset", "write_rst", "in_order_and_once")
+    return Proof(
+        bridged, arguments, "crossing", twin, constants={"BITS": bits, "HOLD": HOLD_CYCLES}, multiclock=True
+    )
+
+
+def _fifo() -> dict[str, object]:
+    return {"clk": bit(), "rst": bit(), "sink": Stream(3), "source": Stream(3), "depth": 4}
+
+
+def _land(config: Config) -> dict[str, object]:
+    write = BufferWrite(config.rx_blocks, wire.frame_words(config.mtu), QUEUE_WIDTH)
+    frames = {"payload": Payload(config), "arrival": Arrival(config), "landed": Landed(config)}
+    blocks = {"spare": Pool(config.rx_blocks).spare, "write": write}
+    return {"clk": bit(), "rst": bit(), **frames, **blocks, "backlog": Backlog(), "config": config}
+
+
+def _stage(
+    path: str,
+    twin: Twin,
+    properties: str | None = None,
+    peers: int = 2,
+    ports: Callable[[Config], dict[str, object]] | None = None,
+    **options: Any,
+) -> Proof:
+    """The block in `farfifo.hdl.<path>`, with the fewest blocks and the least MTU."""
+    module, name = import_module(f"farfifo.hdl.{path}"), path.rpartition(".")[2]
+    config = Config(peers=peers, tx_blocks=_BLOCKS, rx_blocks=_BLOCKS, mtu=128)
+    slot = bits_for(_BLOCKS - 1)
+    constants = {
+        "PEERS": peers,
+        "BLOCKS": _BLOCKS,
+        "SLOT": slot,
+        "FILL": bits_for(wire.frame_words(config.mtu)),
+    }
+    arguments = partial(ports or module.ports, config)
+    return Proof(getattr(module, name), arguments, properties or name, twin, constants=constants, **options)
+
+
+# What decides when and why a block moves is left free: the proofs hold whatever is decided.
+_SENDER_DECISIONS = (
+    "listen.ahead[23:3]",
+    "listen.has_nonce",
+    "listen.has_ticket",
+    "connect.now.state",
+    "connect.now.failing",
+    "connect.now.owed",
+    "timers.overdue",
+    "timers.awaited",
+    "timers.silence",
+    "timers.now.running",
+    "retransmit.lead",
+    "retransmit.now.allowed",
+    "retransmit.now.doubtful",
+    "read.now.listed",
+    "sender.derived.window",
+    "sender.derived.paused",
+    "sender.causes.tick.valid",
+    "sender.causes.turn.valid",
+)
+_STORE_DECISIONS = "plan.impatient", "plan.full", "plan.room", "plan.filled"
+_RECEIVER_DECISIONS = "accept.nonce", "accept.ticket", "patrol.age", "receiver.causes.patrol.valid"
+
+PROOFS = {
+    "send_queue": _crossing(user_writes=True, lut_ram_depth=0),
+    "receive_queue": _crossing(user_writes=False, lut_ram_depth=_FIFO_DEPTH, slack=2),
+    "fail_queue": _crossing(user_writes=False, lut_ram_depth=_FIFO_DEPTH),
+    "fifo": Proof(fifo, _fifo, "fifo", Twin("fifo.put", "sink.valid", "in_order_and_once")),
+    "pool": _stage("lib.pool", Twin("pool.entering.data", "blocks.spare.data", "owned_once")),
+    "intake": _stage("tx.intake", Twin("tx.ready", "words.ready", "one_note_per_header")),
+    "store": _stage(
+        "tx.store", Twin("plan.opening.valid", "1'b0", "none_leaks"), freed=_STORE_DECISIONS, induction=8
+    ),
+    "store_handshake": _stage(
+        "tx.store", Twin("sealed.block", "blocks.spare.data", "sealed_stays"), "store_handshake"
+    ),
+    "sender": _stage(
+        "tx.sender",
+        Twin("ring.none_sent", "1'b0", "stays_consistent"),
+        peers=1,
+        freed=_SENDER_DECISIONS,
+        depth=52,
+    ),
+    "sender_handshake": _stage(
+        "tx.sender", Twin("outgoing.peer", "heard.peer", "outgoing_stays"), "sender_handshake"
+    ),
+    "release": _stage("tx.release", Twin("release.in_use", "1'b0", "never_while_in_use")),
+    "arbiter": _stage("tx.arbiter", Twin("arbiter.passed", "4'b0", "outgoing_never_starves")),
+    "framer": _stage("tx.framer", Twin("frames.valid", "framer.steps.running", "never_split")),
+    "land": _stage("rx.land", Twin("land.has_block", "1'b1", "takes_what_is_offered"), ports=_land),
+    "table": _stage("peers.table", Twin("table.receiver_free", "1'b1", "to_receiver_stays")),
+    "receiver": _stage(
+        "rx.receiver",
+        Twin("order.moves.drop", "1'b0", "stays_consistent"),
+        peers=1,
+        freed=_RECEIVER_DECISIONS,
+        depth=48,
+    ),
+    "deliver": _stage("rx.deliver", Twin("in_order.ready", "1'b1", "none_leaks")),
+}
