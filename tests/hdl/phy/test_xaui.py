@@ -83,7 +83,7 @@ def test_an_unknown_control_character_is_sent_as_an_error(simulator):
 def test_a_link_needs_commas_on_every_lane_and_four_whole_aligns(simulator):
     three, skewed = (A + K * 17) * 3, ALIGN * 3 + SYNC + SYNC * 3 + ALIGN + K * 16
     signs = run(simulator, arriving=K * 28 + three + skewed + three + A + K * 17)[1]
-    assert signs.rindex(LOCAL_FAULT) // 4 - (28 + 7 * 18) in range(0, 8)
+    assert signs.rindex(LOCAL_FAULT) // 4 - (28 + 7 * 18) in range(8)
     assert IDLE not in signs[: signs.rindex(LOCAL_FAULT)]
     dead = (SYNC * 3 + INVALID) * 12
     assert IDLE not in run(simulator, arriving=dead + (A + (SYNC * 3 + SKIP) * 17) * 6)[1]

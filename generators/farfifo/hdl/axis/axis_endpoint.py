@@ -8,9 +8,9 @@ from farfifo.hdl.axis.axis_pieces import axis_pieces
 from farfifo.hdl.axis.axis_rx import axis_rx
 from farfifo.hdl.axis.axis_tx import axis_tx
 from farfifo.hdl.axis.interfaces import AxisIn, AxisOut, Pieces
-from farfifo.hdl.interfaces import FailStream, Xgmii
-from farfifo.hdl.lib.signals import Instances, Wire, bit
-from farfifo.hdl.transport import NetworkSide, UserSide, transport
+from farfifo.hdl.interfaces import QUEUE_WIDTH
+from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit
+from farfifo.hdl.rx.deliver import Received
 
 
 def ports(config: Config) -> dict[str, object]:
@@ -21,45 +21,23 @@ def ports(config: Config) -> dict[str, object]:
 
 @block
 def axis_endpoint(
-    clk: Wire,
-    rst: Wire,
-    xgmii: Xgmii,
-    mac_addr: Wire,
-    ip_addr: Wire,
-    netmask: Wire,
-    gateway: Wire,
-    user_clk: Wire,
-    user_rst: Wire,
-    s_axis: AxisIn,
-    m_axis: AxisOut,
-    fail: FailStream,
-    rx_fresh: Wire,
-    tx_idle: Wire,
-    running: Wire,
-    link_up: Wire,
-    stat_addr: Wire,
-    stat_data: Wire,
-    config: Config,
+    s_axis: AxisIn, m_axis: AxisOut, rx_fresh: Wire, tx_idle: Wire, config: Config, **others: Wire
 ) -> Instances:
-    """The ports are those of docs/axis.md."""
+    """The ports are those of docs/axis.md. The `others` are the FIFO endpoint's."""
     if config.interface != "axis":
         raise ValueError(f"interface is {config.interface!r}, but an axis_endpoint needs 'axis'")
-    network, user = NetworkSide(), UserSide(config)
-    vars(network).update(
-        clk=clk, rst=rst, xgmii=xgmii, link_up=link_up, stat_addr=stat_addr, stat_data=stat_data
-    )
-    vars(network.identity).update(mac_addr=mac_addr, ip_addr=ip_addr, netmask=netmask, gateway=gateway)
-    vars(user).update(clk=user_clk, rst=user_rst, fail=fail, running=running)
-    pieces, stored_none = Pieces(), bit()
+    clk, rst, running = others["user_clk"], others["user_rst"], others["running"]
+    pieces, tx, rx = Pieces(), Stream(QUEUE_WIDTH), Received(config)
+    stored_none, queue_idle = bit(), bit()
 
     @always_comb
     def report() -> None:
-        tx_idle.next = user.tx_idle and stored_none and not pieces.valid
+        tx_idle.next = queue_idle and stored_none and not pieces.valid
 
     return (
-        axis_pieces(user_clk, user_rst, running, s_axis, pieces),
-        axis_tx(user_clk, running, pieces, user.tx, stored_none, config),
-        transport(network, user, config),
-        axis_rx(user_clk, user_rst, running, user.rx, m_axis, rx_fresh, config),
+        axis_pieces(clk, rst, running, s_axis, pieces),
+        axis_tx(clk, running, pieces, tx, stored_none, config),
+        endpoint.endpoint(tx=tx, rx=rx, rx_fresh=rx.fresh, tx_idle=queue_idle, config=config, **others),
+        axis_rx(clk, rst, running, rx, m_axis, rx_fresh, config),
         report,
     )
