@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address
 from threading import Event
-from time import monotonic, sleep
+from time import monotonic
 
 from farfifo.control import NODE_COUNTERS
 from farfifo.errors import UserError
@@ -21,6 +21,7 @@ LEASE_SECONDS = 25
 """A generator stops by itself this long after its controller was killed."""
 
 SETTLING_SECONDS = 120
+LONGEST_PAUSE = 15
 WRAP = 1 << COUNTER_BITS
 FAULTS = {
     "wrong_content": "wrong content",
@@ -141,11 +142,14 @@ class Soak:
 
     def _settle(self, stop: Event | None = None) -> None:
         """Waits until no traffic is unacknowledged, then reads the counters again, now that they are final."""
-        end = monotonic() + SETTLING_SECONDS
+        start = monotonic()
         while busy := [node for node, report in self._poll(stop=stop).items() if report["busy"]]:
-            if monotonic() > end:
-                self.errors |= dict.fromkeys(busy, f"still has traffic on its way after {SETTLING_SECONDS} s")
-            sleep(GLANCE)
+            waited = monotonic() - start
+            if waited > SETTLING_SECONDS:
+                self.errors |= dict.fromkeys(busy, f"still has traffic on its way after {waited:.0f} s")
+                break
+            # A node only sees that its traffic is through when no report is on its way either.
+            (stop or Event()).wait(min(max(waited, GLANCE), LONGEST_PAUSE))
         self._poll(stop=stop)
 
     def _poll(self, generating: bool = False, stop: Event | None = None) -> dict[str, Report]:
