@@ -26,6 +26,11 @@ from farfifo.hdl.lib.signals import Wire
 
 Language = Literal["verilog", "vhdl"]
 
+FEWEST_BLOCK_RAM_BITS = 4096
+"""From this size a `block_ram` is asked for as one: left to themselves, tools spend 100 LUTs on each."""
+
+_BLOCK_RAM = r"^reg \[(?P<top>\d+):0\] \w*block_ram\d*_cells \[0:(?P<depth>\d+)-1\];$"
+
 
 @dataclass(frozen=True)
 class Design:
@@ -117,4 +122,9 @@ def _write_verilog(top: Any, path: Path, signals: Mapping[str, Wire]) -> str:
         # MyHDL gives output registers no initial value.
         declaration = rf"^(reg (signed )?(\[\d+:0\] )?{name});$"
         text = re.sub(declaration, rf"\1 = {_toVerilog._intRepr(signal._init)};", text, count=1, flags=re.M)
-    return text
+    return re.sub(_BLOCK_RAM, _ask_for_block_ram, text, flags=re.M)
+
+
+def _ask_for_block_ram(declaration: re.Match[str]) -> str:
+    bits = (int(declaration["top"]) + 1) * int(declaration["depth"])
+    return '(* ram_style = "block" *) ' * (bits >= FEWEST_BLOCK_RAM_BITS) + declaration[0]

@@ -140,6 +140,8 @@ def table(
 
         if state == State.IDLE:
             hunted.next = False
+            # An empty table has nothing to learn from ARP, and a cluster that starts together sends much of it.
+            landed.ready.next = eviction.clearing and frame_next and landed.kind == ARP
             if query.start:
                 for_frame.next = frame_next
                 from_sender.next = frame_next and landed.kind[0]

@@ -10,13 +10,13 @@ from farfifo.hdl.tx.interfaces import LAST_BIT, Job, Sealed, Words
 
 
 class Copying:
-    """`unopened`: the next message is sure to start the spare block. `idle`: nothing is under way here.
+    """`settled`: the next message is sure to start the spare block. `idle`: nothing is under way here.
 
     `sealing`: a block waits to be passed on. `stray` pulses for each word outside any message.
     """
 
-    def __init__(self, unopened: Wire, stray: Wire) -> None:
-        self.unopened = unopened
+    def __init__(self, settled: Wire, stray: Wire) -> None:
+        self.settled = settled
         self.stray = stray
         self.idle = bit()
         self.sealing = bit()
@@ -66,7 +66,7 @@ def copy(
         ahead.next = next_ahead and not rst
         seal.next = next_seal and not rst
         copying.idle.next = rst or not (next_within or next_ahead or next_seal)
-        guess.next = copying.unopened and spare.valid and not spare.ready and not job.valid
+        guess.next = copying.settled and spare.valid
         copying.stray.next = words.valid and not words.data[START_BIT] and not within
         write.data.next = words.data[START_BIT:]
         write.enable.next = begin or (within and words.valid and not words.data[START_BIT])

@@ -10,6 +10,8 @@ TICK_US = 2**TICK_BITS / 156.25
 
 FLOOR_US = 10
 SLOPE_US = 100
+USUAL_MTU = 1500
+BYTES_PER_US = 1250
 PAUSE_BITS = (10, 9, 8, 7)
 """The lowest rungs send one frame, and then pause for 2 to this power ticks."""
 
@@ -21,15 +23,17 @@ class Rung(NamedTuple):
     delay: float
 
 
-def ladder(blocks: int) -> list[Rung]:
+def ladder(blocks: int, mtu: int = USUAL_MTU) -> list[Rung]:
     """From the smallest window to `blocks` frames: every size up to 8, then four sizes per doubling."""
     sizes = [1]
     while sizes[-1] < blocks:
         sizes.append(min(blocks, sizes[-1] + max(1, 1 << max(0, sizes[-1].bit_length() - 3))))
+    # A jumbo frame is stored twice on its way, and its ACK may wait behind two more. None of that is a queue.
+    floor = FLOOR_US + 4 * max(0, mtu - USUAL_MTU) / BYTES_PER_US
     # A pause stretches a round trip that is near SLOPE_US whenever pausing is called for.
     fractions = [SLOPE_US / (SLOPE_US + 2**bits * TICK_US) for bits in PAUSE_BITS]
     return [
-        Rung(max(1, int(window)), (FLOOR_US + SLOPE_US * (1 / sqrt(window) - 1 / sqrt(blocks))) / TICK_US)
+        Rung(max(1, int(window)), (floor + SLOPE_US * (1 / sqrt(window) - 1 / sqrt(blocks))) / TICK_US)
         for window in [*fractions, *sizes]
     ]
 

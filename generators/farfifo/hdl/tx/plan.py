@@ -19,11 +19,10 @@ MOST_OPEN = 32
 
 
 class Planning:
-    """`more`: another message is on its way. `unopened`: no block is open. `settled`: nor is one about to be."""
+    """`more`: another message is on its way. `settled`: no block is open, and no job is under way."""
 
     def __init__(self) -> None:
         self.more = bit()
-        self.unopened = bit()
         self.settled = bit()
 
 
@@ -65,7 +64,6 @@ def plan(
         placed.next = state == State.PLACE and not job.valid
         seal.next = refused or full or (impatient and not planning.more)
         flushing.next = flush and oldest.valid and not oldest.ready
-        planning.unopened.next = openings == 0
         planning.settled.next = openings == 0 and state == State.PICK and not job.valid
 
     @always_comb
@@ -73,7 +71,7 @@ def plan(
         destination.ready.next = placed
         blocks.spare.ready.next = placed and fresh
         # A block that is sealed at once counts too while any is open, so that bulk pushes that one out.
-        opening.valid.next = placed and fresh and not (seal and planning.unopened)
+        opening.valid.next = placed and fresh and not (seal and openings == 0)
         opening.peer.next = peer
         opening.block.next = blocks.spare.data
 

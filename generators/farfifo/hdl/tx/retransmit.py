@@ -13,6 +13,9 @@ from farfifo.hdl.tx.state import STAMP_BITS, Desk, lone_desk, pointer
 TOP, RUN, WINDOW = (wire.ACK_EXTRA.span(name)[1] for name in ("top", "run", "window"))
 WINDOW_BITS = wire.ACK_EXTRA.bits("window")
 
+WIDE_GAP = 4
+"""So many frames in a row are seldom lost by chance."""
+
 
 def ports(config: Config) -> dict[str, object]:
     """The stage as a core of its own."""
@@ -37,7 +40,7 @@ def retransmit(clk: Wire, rst: Wire, desk: Desk, outgoing: Outgoing, config: Con
     width = len(now.cursor)
     most = 1 << width - 1
     top_end, run_end, window_end = TOP + width, RUN + width, WINDOW + WINDOW_BITS
-    head, top_ahead, run_ahead, checked_ahead = (pointer(config) for _ in range(4))
+    head, top_ahead, run_ahead, checked_ahead, gap_width = (pointer(config) for _ in range(5))
     room = word(WINDOW_BITS)
     sent_at, head_sent_at, lead = (word(STAMP_BITS) for _ in range(3))
     at_head, at_last, none_checked, fresh_top, gap, none_held = (bit() for _ in range(6))
@@ -46,6 +49,8 @@ def retransmit(clk: Wire, rst: Wire, desk: Desk, outgoing: Outgoing, config: Con
     @always_comb
     def suspicion() -> None:
         head.next = ring.head[width:]
+        derived.gap_found.next = find_gap and gap
+        derived.gap_wide.next = gap_width >= WIDE_GAP
         suspect.next = (
             find_gap
             and news.acked
@@ -68,6 +73,7 @@ def retransmit(clk: Wire, rst: Wire, desk: Desk, outgoing: Outgoing, config: Con
         gap.next = (
             news.acked and checked_ahead < run_ahead and run_ahead < top_ahead and top_ahead <= derived.flight
         )
+        gap_width.next = run_ahead - checked_ahead
         none_held.next = top_ahead == 0
         head_sent_at.next = sent_at
         lead.next = head_sent_at - heard.stamp

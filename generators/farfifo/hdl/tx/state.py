@@ -68,12 +68,16 @@ class Timers:
 
 
 class Congestion:
-    """The window's `level` on the ladder, the shortest round trip, and the frame that ends this round."""
+    """The window's `level` on the ladder, the shortest round trip, and the frames `left` to hear of in this round.
+
+    `overrun`: this round saw a loss that looks like a full queue.
+    """
 
     def __init__(self, config: Config) -> None:
         self.level = word(bits_for(len(ladder(config.tx_blocks)) - 1))
         self.base = word(STAMP_BITS)
-        self.mark = pointer(config)
+        self.left = pointer(config)
+        self.overrun = bit()
 
 
 class Turn:
@@ -147,7 +151,7 @@ class News:
 
 
 class Derived:
-    """Values that follow the record by a clock or two."""
+    """Values that follow the record by a clock or two. `gap_found` pulses when an ACK shows a new gap."""
 
     def __init__(self, config: Config) -> None:
         self.nonce = word(wire.HEADER.bits("epoch"))
@@ -160,6 +164,8 @@ class Derived:
         self.resending = bit()
         self.holding = bit()
         self.reviewing = bit()
+        self.gap_found = bit()
+        self.gap_wide = bit()
         self.block = block_word(config)
         self.words = count_word(config)
 

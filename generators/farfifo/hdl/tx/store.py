@@ -49,7 +49,7 @@ def store(
     `stray` pulses for each word outside any message. `empty`: no message is in the queue or in any block.
     """
     destination, job, planning = Destination(config), Job(config), Planning()
-    copying = Copying(planning.unopened, stray)
+    copying = Copying(planning.settled, stray)
     all_blocks, all_free = config.tx_blocks, bit()
 
     @always_comb
