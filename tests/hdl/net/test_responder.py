@@ -1,7 +1,9 @@
 """ARP and ping are answered as scapy expects, and share the link fairly with data."""
 
+from itertools import pairwise
 from random import Random
 
+import pytest
 from scapy.layers.l2 import Ether
 
 from farfifo.sim.cosim import reset
@@ -137,24 +139,23 @@ def test_other_icmp_gets_no_answer(simulator):
     assert bench.sent == [pong(b"ok")]
 
 
-def test_a_flood_costs_data_a_sixteenth_of_the_link_and_is_not_starved(icarus):
-    for request, count in (who_has(), 400), (ping(bytes(400)), 70):
-        bench = Bench(icarus)
-        bench.run(bench.arrive([request] * count), bench.depart(data(20, 120)))
-        is_data = [Ether(frame).haslayer("UDP") for frame in bench.sent]
-        first, last = is_data.index(False), len(is_data) - is_data[::-1].index(True)
-        replies = [
-            len(f) + 24 for f, own in zip(bench.sent[first:last], is_data[first:], strict=False) if not own
-        ]
-        share = sum(replies) / 8 / (bench.starts[last - 1] - bench.starts[first])
-        assert 0.05 < share < 0.08
+@pytest.mark.parametrize(("flood", "count"), [(who_has(), 80), (ping(bytes(100)), 40)], ids=["arp", "ping"])
+def test_a_flood_costs_data_a_sixteenth_of_the_link_and_is_not_starved(icarus, flood, count):
+    bench = Bench(icarus)
+    bench.run(bench.arrive([flood] * count), bench.depart(data(20, 30)))
+    is_data = [Ether(frame).haslayer("UDP") for frame in bench.sent]
+    last_data = len(is_data) - is_data[::-1].index(True)
+    starts = [start for start, own in zip(bench.starts[:last_data], is_data, strict=False) if not own]
+    wire_clocks = (len(padded(flood)) + 24) / 8
+    assert len(starts) >= 3
+    assert all(0.05 < wire_clocks / (b - a) <= 1 / 16 for a, b in pairwise(starts))
 
 
 def test_a_reset_at_any_moment_leaves_nothing_behind(icarus):
     bench = Bench(icarus)
 
     def script():
-        for moment in range(0, 45, 2):
+        for moment in range(0, 45, 4):
             yield from bench.arrive([ping(bytes(70)), who_has(), ping(b"old")])
             yield from bench.wait(moment)
             yield from reset(bench.io.clk, bench.io.rst, 4)

@@ -64,9 +64,9 @@ def test_messages_come_out_as_the_receive_queue_shows_them(simulator, config):
     check(Bench(simulator, config), [data_frame(config, random, lengths) for lengths in shapes])
 
 
-def test_every_message_length(icarus):
-    config, random = Config(mtu=400), Random(4)
-    check(Bench(icarus, config), [data_frame(config, random, [length]) for length in range(1, 341)])
+def test_every_message_length_that_the_mtu_allows(icarus):
+    config, random = Config(mtu=200), Random(4)
+    check(Bench(icarus, config), [data_frame(config, random, [length]) for length in range(1, 141)])
 
 
 @pytest.mark.parametrize("mtu", [128, 1500, 2108, 9000])

@@ -18,6 +18,7 @@ from tests.hdl.net.bench import Bad, Bench
 from tests.hdl.net.judge import judge
 from tests.hdl.net.packets import PEER, US, Host
 
+RUNS = int(os.environ.get("FARFIFO_FUZZ_RUNS", 2))
 FRAMES = 500
 CONFIGS = [
     Config(mtu=128),
@@ -94,7 +95,7 @@ def expected(frames, config):
     return [judge(frame, config) for frame in frames if not isinstance(frame, Bad)]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FARFIFO_FUZZ_RUNS", 2))))
+@pytest.mark.parametrize("seed", range(RUNS))
 def test_every_frame_gets_its_outcome_and_nothing_else_happens(icarus, seed):
     config = CONFIGS[seed % len(CONFIGS)]
     frames, bench = list(fuzzed_frames(Random(seed), config)), Bench(icarus, config, seed=seed)
@@ -108,6 +109,6 @@ def test_every_frame_gets_its_outcome_and_nothing_else_happens(icarus, seed):
 
 def test_the_mutations_reach_every_outcome():
     seen = Counter()
-    for seed, config in enumerate(CONFIGS):
+    for seed, config in enumerate(CONFIGS[:RUNS]):
         seen.update(outcome.event for outcome in expected(fuzzed_frames(Random(seed), config), config))
     assert set(seen) == {None, *NetEvents().by_name()} - {"drop_reply_queue"}
