@@ -15,8 +15,6 @@ from farfifo.hdl.tx.linger import linger
 
 State = enum("PICK", "PLACE", "SEAL", "ADDRESS", "FETCH", "LOAD")
 
-MOST_OPEN = 32
-
 
 class Planning:
     """`more`: another message is on its way. `settled`: no block is open, and no job is under way."""
@@ -50,7 +48,7 @@ def plan(
     when the input pauses and `linger` has run out. A refused message gets a block to itself.
     """
     capacity = wire.frame_words(config.mtu)
-    most_open = min(MOST_OPEN, config.tx_blocks * 5 // 8)
+    most_open = config.tx_blocks * 5 // 8
     state = Signal(State.PICK)
     peer, open_block, fill = peer_word(config), block_word(config), count_word(config)
     stored_block, stored_fill = block_word(config), count_word(config)

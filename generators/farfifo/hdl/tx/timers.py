@@ -11,7 +11,7 @@ from farfifo.hdl.tx.state import CLOSED, OPEN, STAMP_BITS, Desk
 FIRST_DELAY = 512
 """Ticks to wait before the round trip is known."""
 
-MARGIN = 64
+MARGIN = 128
 """Fewest ticks to wait after that."""
 
 
