@@ -61,7 +61,7 @@ def exchange(
             quiet = 0 if a.rx.valid or b.rx.valid else quiet + 1
         raise StopSimulation
 
-    ticks = clock(clk, round(1e6 / config.clock_mhz), limit=50_000 + 10 * sum(lengths))
+    ticks = clock(clk, round(1e6 / config.clock_mhz), limit=20_000 + 5 * sum(lengths))
     simulator.run(a.processes, b.processes, link.processes, ticks, watch(), bench())
     for sender, receiver in (a, b), (b, a):
         if sender.failed or receiver.received != messages(sender, sender.address):
