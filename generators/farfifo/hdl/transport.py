@@ -57,13 +57,8 @@ def transport(network: NetworkSide, user: UserSide, config: Config) -> Instances
     """All of the endpoint but the shape of its ports."""
     net_domain, user_domain = Domain(network.clk), Domain(user.clk)
     clk, rst, identity, link_up = network.clk, net_domain.rst, network.identity, network.link_up
-    time, events, inside, sides, readers = (
-        Time(config),
-        Events(),
-        Inside(config),
-        Sides(config),
-        Readers(config),
-    )
+    time, events = Time(config), Events()
+    inside, sides, readers = Inside(config), Sides(config), Readers(config)
     tx_frames, rx_frames = TxFrames(), RxFrames()
     arrival, payload, landed = Arrival(config), Payload(config), Landed(config)
     reply, departure, nearly_free = Reply(config), Departure(config), bit()

@@ -58,12 +58,8 @@ def table(
     A lookup, or a frame from a sender, gets a slot if there is none. Every frame teaches the table its source's MAC
     address. While frames are `crowded`, a long search for the source of an ARP or handshake frame is dropped.
     """
-    lookup, to_sender, to_receiver, eviction = (
-        sides.lookup,
-        sides.to_sender,
-        sides.to_receiver,
-        sides.eviction,
-    )
+    lookup, to_sender = sides.lookup, sides.to_sender
+    to_receiver, eviction = sides.to_receiver, sides.eviction
     state = Signal(State.IDLE)
     query, hunt, address = Search(config), Hunt(config), AddressClass()
     entry = WritePort(config.peers, ENTRY_WIDTH)

@@ -7,21 +7,9 @@ from farfifo.hdl.lib.delay import delay
 from farfifo.hdl.lib.ram import WritePort, block_ram
 from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, bits_for, word
 from farfifo.hdl.rx.state import POINTER_BITS, Desk, InOrder, ReceiverEvents, block_word, lone_desk
+from farfifo.hdl.rx.window import Moves, window
 
 State = enum("IDLE", "SORT", "EXTEND", "FILL", "DRAIN", "PURGE")
-
-
-class _Moves:
-    """What happens in this clock."""
-
-    def __init__(self) -> None:
-        self.take = bit()
-        self.drain = bit()
-        self.hold = bit()
-        self.extend = bit()
-        self.purge = bit()
-        self.restart = bit()
-        self.drop = bit()
 
 
 def ports(config: Config) -> dict[str, object]:
@@ -49,15 +37,13 @@ def order(
     now, steps, news, heard = desk.now.window, desk.steps, desk.news, desk.causes.heard
     slot_bits = len(heard.block)
     most_early = config.rx_blocks - 2
-    state, moves = Signal(State.IDLE), _Moves()
+    state, moves = Signal(State.IDLE), Moves()
     cursor, span, ahead = word(POINTER_BITS), word(POINTER_BITS), word(len(heard.seq))
     early = word(bits_for(config.rx_blocks))
     address_bits = len(steps.peer) + slot_bits
-    write, entry, held_block = (
-        WritePort(1 << address_bits, slot_bits + 1),
-        word(slot_bits + 1),
-        word(slot_bits),
-    )
+    write = WritePort(1 << address_bits, slot_bits + 1)
+    entry, held_block = word(slot_bits + 1), word(slot_bits)
+    welcome, fills = bit(), bit()
     is_expected, in_ring, beyond, may_hold, at_top, at_frame, look, looked, held = (bit() for _ in range(9))
 
     @always(clk.posedge)
@@ -76,6 +62,8 @@ def order(
     def read_entry() -> None:
         held.next = entry[slot_bits] and not at_top
         held_block.next = entry[slot_bits:]
+        fills.next = state == State.FILL and looked and not entry[slot_bits]
+        welcome.next = heard.kept and news.current and in_ring and may_hold
         at_frame.next = cursor[slot_bits:] == heard.seq[slot_bits:]
 
     @always_comb
@@ -83,18 +71,13 @@ def order(
         moves.take.next = steps.act and heard.kept and news.current and is_expected
         moves.drain.next = state == State.DRAIN and looked and held
         moves.extend.next = state == State.EXTEND and at_frame
-        moves.hold.next = (state == State.EXTEND and at_frame) or (
-            state == State.FILL and looked and not held
-        )
+        moves.hold.next = (state == State.EXTEND and at_frame) or fills
         moves.purge.next = state == State.PURGE and looked and held
         moves.restart.next = state == State.PURGE and looked and at_top
         moves.drop.next = (state == State.FILL and looked and held) or (
-            state == State.SORT
-            and heard.granted
-            and heard.kept
-            and not (news.current and in_ring and may_hold)
+            state == State.SORT and heard.granted and heard.kept and not welcome
         )
-        write.enable.next = state == State.EXTEND or (state == State.FILL and looked and not held)
+        write.enable.next = state == State.EXTEND or fills
         write.address.next = concat(steps.peer, cursor[slot_bits:])
         write.data.next = concat(at_frame, heard.block)
 
@@ -115,7 +98,7 @@ def order(
             if news.opens or news.expired:
                 look.next = True
                 state.next = State.PURGE
-            elif not (heard.kept and news.current and in_ring and may_hold):
+            elif not welcome:
                 steps.ordered.next = True
                 state.next = State.IDLE
             elif beyond:
@@ -159,72 +142,7 @@ def order(
         decide,
         work,
         report,
-        _move(clk, rst, desk, moves, held_block, in_order, freed),
+        window(clk, rst, desk, moves, held_block, in_order, freed),
         delay(clk, rst, look, looked, 2),
         block_ram(clk, write, write.address, entry, 1 << address_bits),
     )
-
-
-@block
-def _move(
-    clk: Wire, rst: Wire, desk: Desk, moves: _Moves, held_block: Wire, in_order: InOrder, freed: Stream
-) -> Instances:
-    now, stored, steps, news = desk.now.window, desk.stored.window, desk.steps, desk.news
-    heard, delivered = desk.causes.heard, desk.causes.delivered
-    extended, restarted = bit(), bit()
-
-    @always_comb
-    def name_peer() -> None:
-        in_order.peer.next = steps.peer
-        in_order.fresh.next = now.fresh
-        desk.progress.next = in_order.valid
-
-    @always(clk.posedge)
-    def pass_on() -> None:
-        in_order.valid.next = (moves.take or moves.drain) and not rst
-        freed.valid.next = (moves.drop or moves.purge or (steps.act and delivered.granted)) and not rst
-        if steps.act:
-            in_order.block.next = heard.block
-        else:
-            in_order.block.next = held_block
-        if delivered.granted:
-            freed.data.next = delivered.block
-        elif moves.purge:
-            freed.data.next = held_block
-        else:
-            freed.data.next = heard.block
-
-    @always(clk.posedge)
-    def point() -> None:
-        extended.next = moves.extend
-        restarted.next = moves.restart
-        if steps.load:
-            now.expected.next = stored.expected
-            now.top.next = stored.top
-            now.run.next = stored.run
-            now.queued.next = stored.queued
-            now.fresh.next = stored.fresh
-        if steps.act:
-            news.plain.next = moves.take and desk.gapless
-        if in_order.valid:
-            now.expected.next = now.expected + 1
-            now.queued.next = now.queued + 1
-            now.fresh.next = False
-        if extended or (in_order.valid and news.plain):
-            now.top.next = heard.seq[POINTER_BITS:] + 1
-            if now.top != heard.seq[POINTER_BITS:]:
-                now.run.next = heard.seq[POINTER_BITS:]
-        if freed.valid and delivered.granted:
-            now.queued.next = now.queued - 1
-        if restarted and not news.opens:
-            now.top.next = now.expected[POINTER_BITS:]
-        if restarted and news.opens:
-            now.expected.next = heard.seq
-            now.top.next = heard.seq[POINTER_BITS:]
-            now.fresh.next = True
-        if steps.ordered and news.forget:
-            now.expected.next = 0
-            now.top.next = 0
-            now.queued.next = 0
-
-    return name_peer, pass_on, point

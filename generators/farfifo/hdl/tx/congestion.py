@@ -21,13 +21,8 @@ def congestion(clk: Wire, desk: Desk, config: Config) -> Instances:
     A timeout halves it too. So does a round with a wide gap, or with any gap and some queueing: that is a queue too
     shallow to show as delay, and not a noisy link. A frame that found the receiver full costs a rung.
     """
-    now, stored, steps, news, derived = (
-        desk.now.congestion,
-        desk.stored.congestion,
-        desk.steps,
-        desk.news,
-        desk.derived,
-    )
+    now, stored = desk.now.congestion, desk.stored.congestion
+    steps, news, derived = desk.steps, desk.news, desk.derived
     connection, recovery = desk.now.connection, desk.now.recovery
     rungs = ladder(config.tx_blocks, config.mtu)
     top, one_frame = len(rungs) - 1, len(PAUSE_BITS)

@@ -11,13 +11,8 @@ from farfifo.hdl.tx.state import CLOSED, HELLO, OPEN, OPENING, Desk
 @block
 def connect(clk: Wire, desk: Desk, time: Time) -> Instances:
     """Moves the connection's state on `act`, as the table in docs/protocol.md has it."""
-    now, stored, steps, news, derived = (
-        desk.now.connection,
-        desk.stored.connection,
-        desk.steps,
-        desk.news,
-        desk.derived,
-    )
+    now, stored = desk.now.connection, desk.stored.connection
+    steps, news, derived = desk.steps, desk.news, desk.derived
     heard, recovery = desk.causes.heard, desk.now.recovery
     new_nonce, new_ticket = bit(), bit()
     clock = word(len(derived.nonce))

@@ -14,13 +14,8 @@ CLOSED_BIT, UNASKED_BIT = (wire.ACK_EXTRA.span(name)[1] for name in ("closed", "
 @block
 def listen(clk: Wire, desk: Desk, judging: Wire) -> Instances:
     """Sets the news on `judging`, the clock before `act`. A frame of another connection is no news."""
-    heard, news, derived, ring, connection = (
-        desk.causes.heard,
-        desk.news,
-        desk.derived,
-        desk.now.ring,
-        desk.now.connection,
-    )
+    heard, news, derived = desk.causes.heard, desk.news, desk.derived
+    ring, connection = desk.now.ring, desk.now.connection
     vacate = desk.causes.vacate
     width = len(derived.flight)
     ahead = word(len(heard.seq))

@@ -30,13 +30,8 @@ def read(
 
     Choosing late keeps stamps true and resends prompt. Peers that have more to send take turns.
     """
-    now, stored, steps, derived, causes = (
-        desk.now.turn,
-        desk.stored.turn,
-        desk.steps,
-        desk.derived,
-        desk.causes,
-    )
+    now, stored = desk.now.turn, desk.stored.turn
+    steps, derived, causes = desk.steps, desk.derived, desk.causes
     ring, connection, recovery, turn = desk.now.ring, desk.now.connection, desk.now.recovery, causes.turn
     width, stamp_bits = len(ring.send), len(outgoing.stamp)
     longest_frame = wire.HELLO_EXTRA.join(words=wire.frame_words(config.mtu))

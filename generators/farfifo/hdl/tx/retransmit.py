@@ -29,13 +29,8 @@ def retransmit(clk: Wire, rst: Wire, desk: Desk, outgoing: Outgoing, config: Con
 
     The lost frames are one range, so a gap that is found before the last has been resent widens the range.
     """
-    now, stored, steps, news, derived = (
-        desk.now.recovery,
-        desk.stored.recovery,
-        desk.steps,
-        desk.news,
-        desk.derived,
-    )
+    now, stored = desk.now.recovery, desk.stored.recovery
+    steps, news, derived = desk.steps, desk.news, desk.derived
     heard, ring = desk.causes.heard, desk.now.ring
     width = len(now.cursor)
     most = 1 << width - 1

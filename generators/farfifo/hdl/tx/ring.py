@@ -27,12 +27,8 @@ def ring(clk: Wire, rst: Wire, desk: Desk, retired: Retired, config: Config) -> 
     `derived.block` is the head's from `act` until `reviewed`, and otherwise the cursor's, 2 clocks late.
     """
     now, stored, steps, news, derived = desk.now.ring, desk.stored.ring, desk.steps, desk.news, desk.derived
-    sealed, heard, connection, recovery = (
-        desk.causes.sealed,
-        desk.causes.heard,
-        desk.now.connection,
-        desk.now.recovery,
-    )
+    sealed, heard = desk.causes.sealed, desk.causes.heard
+    connection, recovery = desk.now.connection, desk.now.recovery
     width = len(now.send)
     slot_bits = width - 1
     depth = 1 << len(steps.peer) + slot_bits

@@ -18,19 +18,10 @@ MARGIN = 128
 @block
 def timers(clk: Wire, desk: Desk, time: Time, judging: Wire, config: Config) -> Instances:
     """Sets `news.due` and `news.given_up` on `judging`, in a visit of the sweeper. Also paces the lowest windows."""
-    now, stored, steps, news, derived = (
-        desk.now.timers,
-        desk.stored.timers,
-        desk.steps,
-        desk.news,
-        desk.derived,
-    )
-    connection, recovery, congestion, turn = (
-        desk.now.connection,
-        desk.now.recovery,
-        desk.now.congestion,
-        desk.now.turn,
-    )
+    now, stored = desk.now.timers, desk.stored.timers
+    steps, news, derived = desk.steps, desk.news, desk.derived
+    connection, recovery = desk.now.connection, desk.now.recovery
+    congestion, turn = desk.now.congestion, desk.now.turn
     ring, tick, heard = desk.now.ring, desk.causes.tick, desk.causes.heard
     width, pointer_bits = len(now.active), len(ring.send)
     full = timeout_ticks(config)
