@@ -1,27 +1,33 @@
 """Which tests a fault is shown to: those of its block, or of the nearest assemblies that have any."""
 
 import ast
+import re
 from functools import cache
-from os.path import commonprefix
 from pathlib import Path
 
 HDL, TESTS = Path("generators/farfifo/hdl"), Path("tests/hdl")
 
 
 def suite(root, path):
-    """Test files for the source file `path`, the likeliest first. All paths are relative to `root`."""
-    mirror = TESTS / path.relative_to(HDL).with_name(f"test_{path.name}")
-    tests, modules, found = _files(root, TESTS, "test_*.py"), {path}, set()
-    while modules and not found:
-        found = {test for test in tests if _built_by_test(root, test) & modules}
-        modules = {holder for holder in _files(root, HDL, "*.py") if _built_by(root, holder) & modules}
-    found |= {mirror} & set(tests)
-    return sorted(found, key=lambda test: (-len(commonprefix([test.as_posix(), mirror.as_posix()])), test))
+    """Test files for the source file `path`, the nearest first. All paths are relative to `root`.
+
+    The search climbs to the top of the block's own folder, and beyond only if it has found nothing.
+    """
+    tests, modules, mirrors, found = _files(root, TESTS, "test_*.py"), {path}, [], []
+    while modules:
+        mirrors += [
+            TESTS / module.relative_to(HDL).with_name(f"test_{module.name}") for module in sorted(modules)
+        ]
+        found += [test for test in tests if _built_by_test(root, test) & modules]
+        holders = {holder for holder in _files(root, HDL, "*.py") if _built_by(root, holder) & modules}
+        modules = {holder for holder in holders if not found or holder.parent == path.parent} - modules
+    found.sort(key=lambda test: test.parent != mirrors[0].parent)
+    return list(dict.fromkeys([mirror for mirror in mirrors if mirror in tests] + found))
 
 
 @cache
 def _files(root, folder, pattern):
-    return [path.relative_to(root) for path in (root / folder).rglob(pattern)]
+    return sorted(path.relative_to(root) for path in (root / folder).rglob(pattern))
 
 
 @cache
@@ -50,6 +56,14 @@ def _built_by(root, path):
     return {file for file, name in _imports(root, path) if name is None or name in _blocks(root, file)}
 
 
+@cache
 def _built_by_test(root, path):
+    """As `_built_by`, with what its helpers build, and the cores whose module name it spells out or starts."""
     helpers = {file for file, _ in _imports(root, path) if file.is_relative_to(TESTS)}
-    return _built_by(root, path).union(*(_built_by_test(root, helper) for helper in helpers))
+    named = {
+        file
+        for name in re.findall(r'"farfifo\.hdl\.([\w.]+)', (root / path).read_text())
+        for file in _files(root, HDL, f"{name.replace('.', '/')}*.py")
+        if "def ports(" in (root / file).read_text()
+    }
+    return named.union(_built_by(root, path), *(_built_by_test(root, helper) for helper in helpers))

@@ -155,7 +155,7 @@ class Sender(Stage):
         assert sent(frames) == ["ARP"]
         frames = yield from self.hear(ARP, peer)
         if state != "hello":
-            frames = yield from self.hear(Kind.OFFER, peer, seq=patience)
+            frames = yield from self.hear(Kind.OFFER, peer, seq=patience, stamp=self.stamp(round_trip))
         if state == "open":
             frames = yield from self.ack(0, peer=peer, stamp=self.stamp(round_trip, patience), **ack)
         return frames

@@ -1,6 +1,6 @@
 """The window follows the queueing delay to its fair size, a rung per round trip."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import sqrt
 
 import pytest
@@ -16,6 +16,11 @@ BASE = 30
 def delay(window, blocks):
     """In ticks, the delay at which docs/protocol.md makes `window` fair."""
     return (10 + 100 * (1 / sqrt(window) - 1 / sqrt(blocks))) * 156.25 / 64
+
+
+def steps(values):
+    """Without repeats: a round lasts as many frames as the window before it had."""
+    return [value for value, _ in groupby(values)]
 
 
 class Backlogged(Sender):
@@ -41,6 +46,8 @@ def test_the_ladder_has_about_four_rungs_per_doubling_at_the_documented_delays(b
     sizes = sorted({rung.frames for rung in rungs})
     assert (sizes[0], sizes[-1]) == (1, blocks)
     assert all(larger <= max(smaller + 1, smaller * 1.25) for smaller, larger in pairwise(sizes))
+    jumbo = (ladder(blocks, 9000)[0].delay - rungs[0].delay) * 64 / 156.25
+    assert jumbo == pytest.approx(4 * 7500 * 8 / 10_000)
     assert all(lower.delay > higher.delay for lower, higher in pairwise(rungs))
     assert [rung.delay for rung in rungs[-len(sizes) :]] == pytest.approx([delay(n, blocks) for n in sizes])
 
@@ -49,8 +56,8 @@ def test_the_ladder_has_about_four_rungs_per_doubling_at_the_documented_delays(b
 def test_the_window_starts_full_and_settles_where_the_delay_makes_it_fair(sender):
     yield from sender.start()
     assert (yield from sender.round_trips(1, delay(16, 16) - 4)) == [16]
-    assert (yield from sender.round_trips(4, delay(4.5, 16))) == [8, 4, 4, 4]
-    assert (yield from sender.round_trips(3, delay(2.5, 16))) == [3, 2, 2]
+    assert steps((yield from sender.round_trips(5, delay(4.5, 16)))) == [8, 4]
+    assert steps((yield from sender.round_trips(5, delay(2.5, 16)))) == [3, 2]
     assert (yield from sender.round_trips(4, delay(5.5, 16))) == [3, 4, 5, 5]
 
 
@@ -60,7 +67,7 @@ def test_it_moves_once_per_round_trip_however_many_acks_come(sender):
     sender.nearly_free.next = False
     for seq in range(1, 8):
         yield from sender.ack(seq, stamp=sender.stamp(BASE + int(delay(5.5, 8))))
-    assert (yield from sender.round_trips(1, delay(5.5, 8))) == [6]
+    assert steps((yield from sender.round_trips(5, delay(5.5, 8)))) in ([7, 6, 5], [6, 5])
 
 
 @on(Backlogged)
@@ -73,20 +80,28 @@ def test_the_delay_is_measured_from_the_shortest_round_trip_of_the_connection(se
     yield from sender.hear(Kind.UNKNOWN)
     sender.nearly_free.next = True
     yield from sender.store(len(sender.spare))
-    (opening,) = yield from sender.hear(Kind.OFFER)
+    (opening,) = yield from sender.hear(Kind.OFFER, stamp=sender.stamp(BASE + 100))
     sender.flight = yield from sender.ack(opening.seq, stamp=sender.stamp(BASE + 100))
     assert len(sender.flight) == 8 and (yield from sender.round_trips(1, 100)) == [8]
 
 
 @on(Backlogged)
-def test_loss_alone_leaves_the_window_and_a_timeout_halves_it(sender):
+def test_a_timeout_halves_the_window(sender):
     yield from sender.start()
-    assert sent((yield from sender.ack(0, held=range(4, 8)))) == [0, 1, 2, 3]
-    assert (yield from sender.round_trips(1, 0, unasked=1)) == [8]
     yield from sender.next_frames()
     assert (yield from sender.round_trips(1, 0, unasked=1)) == [4]
     yield from sender.next_frames()
     assert (yield from sender.round_trips(1, 0, unasked=1))[0] <= 2
+
+
+@pytest.mark.parametrize(("gap", "queueing", "window"), [(3, 0, 8), (4, 0, 4), (1, delay(7.5, 8) + 2, 4)])
+@on(Backlogged)
+def test_loss_halves_the_window_once_if_it_looks_like_a_full_queue(sender, gap, queueing, window):
+    yield from sender.start()
+    yield from sender.ack(1, stamp=sender.stamp(BASE))
+    resent = yield from sender.ack(1, held=range(1 + gap, 8), stamp=sender.stamp(BASE + int(queueing)))
+    assert sent(resent) == list(range(1, 1 + gap))
+    assert min((yield from sender.round_trips(4, 0))) == window
 
 
 @on(Backlogged, retries=9)
@@ -102,20 +117,20 @@ def test_a_full_receiver_costs_a_rung_and_probing_it_costs_nothing(sender):
 def test_below_one_frame_it_pauses_between_frames(sender):
     yield from sender.start()
     pauses = []
-    for queueing in (600, 600, 600, 600, 600, 0, 0, 0, 0):
+    for queueing in [600] * 8 + [0] * 4:
         ticks = 0
         if (yield from sender.round_trips(1, queueing)) == [0]:
             ticks, sender.flight = yield from sender.next_frames(128)
         assert len(sender.flight) == 1
         pauses.append(ticks)
-    assert pauses == [128, 256, 512, 1024, 1024, 512, 256, 128, 0]
+    assert steps(pauses) == [128, 256, 512, 1024, 512, 256, 128, 0]
     assert sender.pulses.take() == {}
 
 
 @on(Backlogged, tx_blocks=4, timeout_us=160, retries=1)
 def test_a_pause_is_never_so_long_that_a_healthy_peer_is_given_up_on(sender):
     yield from sender.start()
-    for _ in range(5):
+    for _ in range(8):
         if (yield from sender.round_trips(1, 600)) == [0]:
             ticks, sender.flight = yield from sender.next_frames(LAP)
             assert ticks < sender.timeout

@@ -278,6 +278,10 @@ def test_random_traffic_is_stored_once_and_in_order(store, tx_blocks, pauses, st
     for _ in range(100):
         address = store.random.choice([address, address, *sent])
         sent[address].append(store.send(address, store.random.randint(1, store.random.choice([16, 144]))))
+    while store.note_queue.items or store.user:
+        store.eviction.active.next = store.random.random() < 0.15
+        yield from store.wait(store.random.randint(3, 20))
+    store.eviction.active.next = False
     blocks = yield from store.finish()
     assert [block.contents for block in blocks if block.reason] == [words[:1] for words in sent[NOWHERE]]
     for address, slot in store.slots.items():

@@ -3,6 +3,7 @@
 import pytest
 
 from farfifo.hdl.interfaces import ARP
+from farfifo.hdl.tx.timers import MARGIN
 from farfifo.wire import FailReason, Kind
 from tests.hdl.stage import on
 from tests.hdl.tx.sending import LAP, Sender, sent
@@ -40,46 +41,41 @@ def test_a_lost_handshake_frame_does_not_wait_for_a_long_timeout(sender):
     assert sent((yield from sender.elapse(sender.timeout // 3))) == ["OPEN"]
 
 
-@on(Sender, retries=9)
+@on(Sender, retries=9, timeout_us=5 * MARGIN)
 def test_the_wait_for_a_resend_doubles_up_to_the_timeout(sender):
-    yield from sender.reach("open", round_trip=40)
-    waits = []
-    for _ in range(5):
-        ticks, frames = yield from sender.next_frames()
-        waits.append(ticks)
-        assert sent(frames) == [0]
-    assert 80 <= waits[0] <= 160 and waits[1] == pytest.approx(2 * waits[0], abs=2 * LAP)
-    assert waits[2:] == [sender.timeout] * 3
+    yield from sender.reach("open")
+    for ticks in (MARGIN, 2 * MARGIN, 4 * MARGIN, sender.timeout, sender.timeout):
+        assert sent((yield from silent_for(sender, ticks))) == [0]
     yield from sender.ack(1, stamp=sender.stamp(40))
     assert (yield from sender.elapse(20 * sender.timeout)) == [], "an idle connection is left alone"
 
 
 @on(Sender)
 def test_progress_undoes_the_doubling(sender):
-    yield from sender.reach("open", round_trip=40)
-    first, _ = yield from sender.next_frames()
-    yield from sender.ack(1, stamp=sender.stamp(40))
+    yield from sender.reach("open")
+    yield from silent_for(sender, MARGIN)
+    yield from sender.ack(1)
     yield from sender.store()
-    assert (yield from sender.next_frames())[0] == first
+    yield from silent_for(sender, MARGIN)
 
 
 @pytest.mark.parametrize("round_trip", [0, 300, 2100])
 @on(Sender, timeout_us=1000)
 def test_the_wait_follows_the_round_trip_of_an_ack_that_makes_progress(sender, round_trip):
-    yield from sender.reach("open", 2, round_trip=100)
+    yield from sender.reach("open", 2, round_trip=200)
     yield from sender.elapse(2 * LAP)
     yield from sender.ack(1, stamp=sender.stamp(round_trip))
-    yield from sender.ack(1, stamp=sender.stamp(150))
-    soonest = min(max(2 * round_trip, 48), sender.timeout - LAP)
+    yield from sender.ack(1, stamp=sender.stamp(200))
+    soonest = min(max(2 * round_trip, MARGIN), sender.timeout - LAP)
     assert (yield from sender.elapse(soonest - LAP)) == []
-    assert sent((yield from sender.elapse(64 + 2 * LAP))) == [1]
+    assert sent((yield from sender.elapse(MARGIN + 2 * LAP))) == [1]
 
 
 @on(Sender)
 def test_the_stamp_of_an_unasked_ack_is_no_measure(sender):
     yield from sender.reach("open", 2)
     yield from sender.ack(1, unasked=1, stamp=sender.stamp(150))
-    assert sent((yield from sender.elapse(96))) == [1]
+    assert sent((yield from silent_for(sender, MARGIN))) == [1]
 
 
 @pytest.mark.parametrize(("state", "retries"), [("hello", 2), ("opening", 1), ("open", 3)])
