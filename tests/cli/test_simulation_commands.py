@@ -111,6 +111,7 @@ def test_bench_fails_on_a_miss(farfifo, monkeypatch):
     outcome = farfifo("bench", "one-way", "64")
     assert outcome.exit_code == 1
     assert [line.split()[0] for line in outcome.stdout.splitlines()] == ["MISS", "pass"]
+    assert "| 9.19 Gbit/s | >= 9.2, missed |" in farfifo("bench", "one-way", "--markdown").stdout
 
 
 def test_bench_writes_its_rows_as_scenarios(farfifo):

@@ -94,7 +94,7 @@ def test_a_drawn_scenario_survives_being_saved(tmp_path):
         scenario.save(tmp_path / "saved.yaml")
         saved = load(Scenario, tmp_path / "saved.yaml")
         assert saved == scenario == draw_scenario(seed, configs)
-        assert saved.board(1).config == scenario.boards[1].config
+        assert saved.board(1) == scenario.board(1)
 
 
 def test_the_examples_are_valid():

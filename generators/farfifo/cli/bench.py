@@ -21,6 +21,7 @@ def bench(
         Path | None, typer.Option(help="Write the rows into this folder for `farfifo sim`, and run none.")
     ] = None,
     json_file: Annotated[Path | None, typer.Option("--json", help="Write the figures here.")] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown table.")] = False,
     seed: Annotated[int, typer.Option(min=0, max=(1 << 62) - 1)] = 1,
     threads: Threads = None,
 ) -> None:
@@ -54,15 +55,20 @@ def bench(
         return result
 
     figures = []
+    if markdown:
+        typer.echo("| row | work | measured | target |\n|---|---|---|---|")
     for name, row in rows.items():
         result = run(name, row.scenario)
         for target in row.targets:
             value, met = target.measure(result), target.is_met(result)
-            verdict = typer.style("pass", fg="green") if met else typer.style("MISS", fg="red")
-            bound = "<=" if target.ceiling else ">="
-            typer.echo(
-                f"{verdict}  {name:13} {value:7.4g} {bound} {target.limit:<4g} {target.unit:21} {row.work}"
-            )
+            limit = f"{'<=' if target.ceiling else '>='} {target.limit:g}"
+            if markdown:
+                typer.echo(
+                    f"| `{name}` | {row.work} | {value:.4g} {target.unit} | {limit}{'' if met else ', missed'} |"
+                )
+            else:
+                verdict = typer.style("pass", fg="green") if met else typer.style("MISS", fg="red")
+                typer.echo(f"{verdict}  {name:13} {value:7.4g} {limit:7} {target.unit:21} {row.work}")
             figures.append(
                 {"row": name, "unit": target.unit, "value": value, "target": target.limit, "met": met}
             )
