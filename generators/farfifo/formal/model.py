@@ -120,7 +120,7 @@ def _spell(path: str, scope: Mapping[str, Any]) -> str:
             raise UserError(f"a property names {path}, which the block does not use")
         return found._name
     if isinstance(found, EnumItemType):
-        return str(found._toVerilog())
+        return str(found._toVerilog())  # type: ignore[attr-defined]
     return str(found) if isinstance(found, int | str) else path
 
 
