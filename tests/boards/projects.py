@@ -51,6 +51,7 @@ def synthesise_top(board, flow, black_boxes=()):
         'logger -werror "Resizing cell port|implicitly declared|out of bounds|has no driver|conflicting drivers"',
         *(f"read_verilog {source}" for source in ["-lib gty_wizard.v", *sources]),
         *(f"chparam -set {name} {value} {top}" for name, value in flow.parameters().items()),
+        *(f"setattr -set keep 1 {top}/w:{c.net}" for c in flow.board().clocks.values() if c.net),
         *yowasp.synthesis(BOARDS[board][1], top),
     ]
     yowasp.yosys(script, flow.folder)

@@ -7,6 +7,7 @@ from fnmatch import filter as matching
 
 import pytest
 
+from farfifo.flow.tools import run_tool
 from tests.boards.projects import BOARDS, HERE, ROOT, flow_of, fusesoc, set_up, synthesise_top
 
 VENDOR_FAULTS = {
@@ -110,6 +111,8 @@ def test_the_project_is_whole_and_its_constraints_fit_its_top_level(
     """One test for each board, because setting a board up takes seconds."""
     kind = BOARDS[board][0]
     flow = set_up(board, tmp_path / "work")
+    # XST reads nothing newer.
+    run_tool("iverilog", "-g2001", "-i", "-tnull", *flow.files("verilogSource"), cwd=flow.folder)
     netlist = synthesise_top(board, flow, LARGE_MODULES)
     check_inputs_are_connected(netlist)
     station = next(cell for cell in netlist.cells.values() if cell["type"] == "farfifo_station")

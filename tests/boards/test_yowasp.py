@@ -10,7 +10,8 @@ module top (input clk, input other_clk, output led);
     reg [23:0] count = 0;
     reg [3:0] other = 0;
     always @(posedge clk) count <= count + 1;
-    always @(posedge other_clk) other <= other + 1;
+    wire inner_clk = other_clk;
+    always @(posedge inner_clk) other <= other + 1;
     assign led = count[23] ^ other[3];
 endmodule
 """
@@ -45,7 +46,9 @@ def build(tmp_path):
         pins = {"clk": "A10", "other_clk": "B11", "led": "A13"}
         board = {
             "name": "tiny",
-            "clocks": {port: {"port": port, "mhz": mhz} for port, mhz in rates.items()},
+            "clocks": {
+                name: {"port" if name in pins else "net": name, "mhz": mhz} for name, mhz in rates.items()
+            },
             "groups": {
                 "all": {"pins": pins, "iostandard": "LVCMOS33", "sources": ["none"], "agreement": "single"}
             },
@@ -59,13 +62,13 @@ def build(tmp_path):
 
 
 def test_a_timing_failure_fails_every_time_and_leaves_no_bitstream(build):
-    status, output, bitstreams = build(clk=50, other_clk=50)
+    status, output, bitstreams = build(clk=50, inner_clk=50)
     assert (status, len(bitstreams)) == (0, 1), output
-    status, output, bitstreams = build(clk=50, other_clk=50)
-    assert (status, len(bitstreams)) == (0, 1) and "Synthesising" not in output
+    status, output, bitstreams = build(clk=50, inner_clk=50)
+    assert (status, len(bitstreams)) == (0, 1) and "Placing" not in output
 
     for _ in range(2):
-        status, output, bitstreams = build(clk=900, other_clk=50)
+        status, output, bitstreams = build(clk=900, inner_clk=50)
         assert (status, bitstreams) == (1, [])
         assert "timing is not met: clk reaches" in output and "> count[" in output
 

@@ -5,6 +5,8 @@ edalize's `trellis` flow drives Yosys with Tcl, which that Yosys lacks.
 
 import json
 import math
+import shutil
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -12,6 +14,7 @@ from rich.console import Console
 from farfifo.errors import UserError
 from farfifo.flow import yowasp
 from farfifo.flow.boards.flow import BoardFlow
+from farfifo.flow.cache import cached
 from farfifo.flow.report.paths import clock_name
 from farfifo.flow.report.tables import path_table
 from farfifo.flow.report.timing import read_timing
@@ -43,8 +46,7 @@ class Yowasp(BoardFlow):
         return super().settings(), self._script(), self._nextpnr_arguments(), yowasp.versions()
 
     def implement(self) -> None:
-        print(f"Synthesising; the log is {self.folder / 'yosys.log'}", flush=True)
-        yowasp.yosys(self._script(), self.folder)
+        self._synthesise()
         print(f"Placing and routing; the log is {self.folder / 'nextpnr.log'}", flush=True)
         report = self.folder / yowasp.REPORT
         report.unlink(missing_ok=True)
@@ -61,11 +63,25 @@ class Yowasp(BoardFlow):
         board = self._require_flow_option(self.flow_options, "loader_board")
         self._run_tool("openFPGALoader", ["--board", board, self.bitstream.name], cwd=self.folder)
 
+    def _synthesise(self) -> None:
+        """Cached, so that trying another seed or pin starts at placement."""
+
+        def build(store: Path) -> None:
+            print(f"Synthesising; the log is {self.folder / 'yosys.log'}", flush=True)
+            yowasp.yosys(self._script(), self.folder)
+            shutil.copy(self.folder / yowasp.NETLIST, store)
+
+        sources = [(self.folder / name).read_bytes().hex() for name in self.files("verilogSource")]
+        store = cached("netlist", [*sources, *self._script(), yowasp.versions()], build)
+        shutil.copy(store / yowasp.NETLIST, self.folder)
+
     def _script(self) -> list[str]:
         top = self.edam["toplevel"]
         return [
             *(f'read_verilog "{name}"' for name in self.files("verilogSource")),
             *(f"chparam -set {name} {value} {top}" for name, value in self.parameters().items()),
+            # A net has many names, and Yosys would keep only one.
+            *(f"setattr -set keep 1 {top}/w:{c.net}" for c in self.board().clocks.values() if c.net),
             *yowasp.synthesis(yowasp.SYNTH_ECP5, top),
         ]
 
