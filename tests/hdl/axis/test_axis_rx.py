@@ -27,8 +27,12 @@ def message(address, slot, part, payload, fresh=False, info=0):
 
 
 class Bench:
-    def __init__(self, simulator, peers=5):
-        self.simulator, self.config, self.beats = simulator, Config(interface="axis", peers=peers), []
+    def __init__(self, simulator, peers=5, mtu=1500):
+        self.simulator, self.config, self.beats = (
+            simulator,
+            Config(interface="axis", peers=peers, mtu=mtu),
+            [],
+        )
         self.clk, self.rst, self.running, self.fresh = bit(), bit(), bit(), bit()
         self.rx, self.out, self.sink = Received(self.config), AxisOut(), Handshake()
         vars(self.sink).update(vars(self.out), fresh=self.fresh)
@@ -105,6 +109,12 @@ def test_a_reset_cuts_every_open_packet_unless_it_is_the_readers(simulator, read
     cuts = [beat["tid"] for beat in bench.beats if beat["cut"]]
     assert cuts == ([] if readers_too else [C, A])
     assert assemble(bench.beats)[-1] == Packet(B, b"new", fresh=True)
+
+
+def test_a_sender_may_fill_the_last_word_of_our_longest_message(simulator):
+    bench = Bench(simulator, mtu=187)
+    script = bench.send(message(A, 0, WHOLE, bytes(range(128)), fresh=True))
+    assert bench.run(script) == [Packet(A, bytes(range(128)), fresh=True)]
 
 
 def test_a_word_moves_on_every_clock(simulator):

@@ -30,7 +30,8 @@ def axis_rx(
     withdraws a beat: low `running` leaves the reader's packets to be cut.
     """
     message, cut, owing = Message(config), Cut(), WritePort(config.peers, 1)
-    length_top = LENGTH + bits_for(wire.longest_message(config.mtu))
+    # Senders are held to our frames in whole words, not in bytes.
+    length_top = LENGTH + bits_for(WORD_BYTES * (wire.frame_words(config.mtu) - 1))
     left, last_keep, owed = word(length_top - LENGTH), word(WORD_BYTES), word(1)
     in_message, passing, is_last, is_fresh, has_open, busy = (bit() for _ in range(6))
 

@@ -49,12 +49,14 @@ def baser_tx(clk: Wire, rst: Wire, enable: Wire | bool, words: Words, out: Block
         # 1 + x^39 + x^58. The last block sent is the state.
         plain = modbv(0)[64:]
         early = modbv(0)[39:]
+        late = modbv(0)[25:]
         if enable:
             plain[:] = payload
             if bad:
                 plain[:] = ERROR_BLOCK
             early[:] = plain[39:] ^ out.data[64:25] ^ out.data[45:6]
-            out.data.next = concat(plain[64:39] ^ early[25:] ^ concat(early[6:], out.data[64:45]), early)
+            late[:] = plain[64:39] ^ early[25:] ^ concat(early[6:], out.data[64:45])
+            out.data.next = concat(late, early)
             if is_data and not bad:
                 out.header.next = DATA_HEADER
             else:
