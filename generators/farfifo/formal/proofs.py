@@ -42,7 +42,9 @@ def _crossing(user_writes: bool, lut_ram_depth: int, slack: int = 0) -> Proof:
         return {**wires, **sizes, "sink": Stream(bits + 1), "source": Stream(bits + 1), "drained": bit()}
 
     # The twin is the usual FIFO, whose write pointer is cleared by its own side's reset.
-    twin = Twin("dual_clock_fifo.reader_in_reset", "write_rst", "in_order_and_once")
+    # Block RAM's extra stage hides the jump from a digital model's reader, but not from a real synchroniser.
+    claim = "in_order_and_once" if lut_ram_depth else "write_pointer_is_gray"
+    twin = Twin("dual_clock_fifo.reader_in_reset", "write_rst", claim)
     return Proof(
         bridged, arguments, "crossing", twin, constants={"BITS": bits, "HOLD": HOLD_CYCLES}, multiclock=True
     )

@@ -57,3 +57,15 @@ always @* if (f_live && !eviction.clearing) begin
     endcase
 end
 always @* lemma_start: assert (f_cleared <= 2 * PEERS && (f_live || (!f_held && f_cleared == 0)));
+
+// A message is written where its job says, even if it was begun ahead of the job on a guess.
+reg [SLOT - 1:0] f_guessed = 0;
+always @(posedge clk) if (copy.begin) f_guessed <= blocks.spare.data;
+always @* if (f_live) begin
+    if (copy.begin && store.job.valid) begins_only_its_job: assert (store.job.copy);
+    if (copy.ahead && store.job.valid && store.job.block == f_block)
+        guess_was_right: assert (store.job.copy && store.job.index == 0 && f_guessed == f_block);
+    if (copy.ahead && !store.job.valid)
+        lemma_guess: assert (plan.openings == 0 && blocks.spare.valid && blocks.spare.data == f_guessed);
+    if (!store.job.valid) lemma_job: assert (!store.job.copy);
+end

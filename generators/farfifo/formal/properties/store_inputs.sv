@@ -7,6 +7,7 @@ always @* begin
     assume (eviction.clearing == (f_cleared < 2 * PEERS));
     if (eviction.clearing) assume (eviction.tx.peer == f_cleared / 2 && !lookup.ready);
     assume (lookup.peer < PEERS && eviction.tx.peer < PEERS);
+    if (!f_live && f_age > 1) assume (!blocks.spare.valid);
     if (lookup.ready) assume (lookup.valid);
     if (sealed.ready) assume (sealed.valid);
 end
