@@ -30,7 +30,7 @@ def main():
     for python in pythons():
         if subprocess.call([python, "-c", probe, "farfifo", "myhdl", "pydantic", "jinja2", "yaml"]) == 0:
             os.execv(python, [python, "-m", "farfifo.flow.generator", *sys.argv[1:]])
-    sys.exit(f"The farfifo generator needs its packages in FuseSoC's Python. Run: pip install {ROOT}")
+    sys.exit("The farfifo generator lacks its Python packages. Install farfifo with pip, beside FuseSoC.")
 
 
 main()

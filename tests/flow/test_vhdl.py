@@ -10,7 +10,7 @@ from farfifo.sim.cosim import Simulator, clock
 State = enum("WAIT", "NEXT", "OPEN")
 WIDE = 0xF123456789ABCDEF0
 TABLE = (7, 0, 1 << 40, 3)
-RESULTS = 24
+RESULTS = 25
 
 
 def swap(value):
@@ -62,6 +62,7 @@ def awkward(clk, a, b, wide, flag, total):
             state.next = State.OPEN
         elif state == State.OPEN:
             state.next = State.WAIT
+        out[24].next = concat(a[9:] ^ b[9:], flag, b[3:])
         out[23].next = state == State.OPEN
 
     @always_comb

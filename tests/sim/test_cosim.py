@@ -123,7 +123,7 @@ def test_the_demos_check_fails_when_messages_do_not_arrive(icarus):
 def test_the_demo_loses_frames_and_no_messages():
     result = CliRunner().invoke(app, ["demo"])
     assert result.exit_code == 0, result.output
-    assert re.search(r"lost [1-9]", result.output)
+    assert re.search(r"[1-9]\d* of them with messages", result.output)
     assert min(map(float, re.findall(r"([\d.]+) Gbit/s", result.output))) > 8
 
 

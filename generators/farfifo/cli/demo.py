@@ -27,7 +27,7 @@ def demo(
     messages: Annotated[int, typer.Option(min=2, help="Messages each way.")] = 24,
     size: Annotated[int, typer.Option(min=1, max=1440, help="Bytes in each message.")] = 1024,
     loss: Annotated[float, typer.Option(min=0, max=0.5, help="Share of frames lost.")] = 0.05,
-    seed: Annotated[int, typer.Option(help="Chooses the payloads and the lost frames.")] = 1,
+    seed: Annotated[int, typer.Option(help="Chooses the payloads and the lost frames.")] = 7,
     pcap: Annotated[Path | None, typer.Option(dir_okay=False, help="Save the frames here.")] = None,
     vcd: Annotated[Path | None, typer.Option(dir_okay=False, help="Save the waveforms here.")] = None,
 ) -> None:
@@ -36,6 +36,7 @@ def demo(
 
     from farfifo.config import Config
     from farfifo.sim.cosim import Simulator
+    from farfifo.sim.cosim.xgmii import SHORTEST_FRAME
     from farfifo.sim.demo import exchange
     from farfifo.sim.scenario import Faults
 
@@ -56,7 +57,8 @@ def demo(
         )
     if pcap:
         outcome.link.write_pcap(pcap)
-    counts = outcome.link.counts
-    typer.echo(f"The link lost {counts['loss']} of {counts['frames']} frames.")
+    lost, sent = outcome.link.lost, outcome.link.capture
+    with_messages = sum(len(frame) > SHORTEST_FRAME for frame in lost)
+    typer.echo(f"The link lost {len(lost)} of {len(sent)} frames, {with_messages} of them with messages.")
     typer.echo(f"All {messages} messages of {size} bytes arrived each way: intact, once and in order.")
     typer.echo("Goodput: {:.2f} Gbit/s one way, {:.2f} Gbit/s the other.".format(*outcome.goodput))

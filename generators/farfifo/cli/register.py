@@ -1,10 +1,13 @@
 """`farfifo register`: tells FuseSoC where the installed cores and boards are."""
 
+import configparser
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from farfifo.errors import UserError
 
 
 def register(
@@ -13,8 +16,6 @@ def register(
     ] = False,
 ) -> None:
     """Add this installation's cores and boards to fusesoc.conf."""
-    from configparser import ConfigParser
-
     folder = (
         Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "fusesoc")
         if everywhere
@@ -23,8 +24,11 @@ def register(
     path = folder / "fusesoc.conf"
     library = Path(__file__).parents[1] / "library"
     # `fusesoc library add` would keep an old location without a word.
-    settings = ConfigParser(interpolation=None)
-    settings.read(path)
+    settings = configparser.ConfigParser(interpolation=None)
+    try:
+        settings.read(path)
+    except (configparser.Error, UnicodeError) as error:
+        raise UserError(f"{path} cannot be read: {error}") from error
     settings["library.farfifo"] = {"location": str(library).replace("%", "%%"), "sync-type": "local"}
     folder.mkdir(parents=True, exist_ok=True)
     with path.open("w") as file:

@@ -8,20 +8,13 @@ from myhdl import EnumItemType, SignalType, concat, intbv
 from myhdl._extractHierarchy import _getMemInfo
 from myhdl._ShadowSignal import _SliceSignal
 
-Span = tuple[int, int]
-"""The least and the greatest value."""
+from farfifo.flow.vhdl.spans import Span, binary_span, signed_span, union, width
 
 _INTEGER = (-(2**31), 2**31 - 1)
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _DIVISION = {ast.FloorDiv: "/", ast.Mod: "mod"}
 _BITWISE = {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
 _COMPARISONS = {ast.Eq: "=", ast.NotEq: "/=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-
-
-def width(span: Span) -> int:
-    """Bits that hold a span, in two's complement if it has negative values."""
-    low, high = span
-    return max(1, high.bit_length()) if low >= 0 else max(~low, high).bit_length() + 1
 
 
 def vhdl_type(value: Any) -> str:
@@ -167,7 +160,7 @@ class Expressions:
             return _extend(f"(not {self.unsigned(node.operand, own)})", (0, (1 << own) - 1), bits)
         if self._calls(node, concat):
             parts = [
-                self.bit(a) if self._is_bit(a) else self.unsigned(a, self._size(a) or 1) for a in node.args
+                self.bit(a) if self._is_bit(a) else self.unsigned(a, self._part_size(a)) for a in node.args
             ]
             return _extend(f"unsigned'({' & '.join(parts)})", self._span(node), bits)
         if self._calls(node, int):
@@ -190,7 +183,7 @@ class Expressions:
             return _extend(
                 f"shift_right({self._exact(node.left, span)}, {self.integer(node.right)})", span, bits
             )
-        span = _union(span, self._span(node.right))
+        span = union(span, self._span(node.right))
         text = f"({self._exact(node.left, span)} {_DIVISION[kind]} {self._exact(node.right, span)})"
         return _extend(text, span, bits)
 
@@ -207,7 +200,7 @@ class Expressions:
                 return f"({text} {operator} {self.integer(right)})"
         if self._is_bit(left) and self._are_flags(right):
             return f"({self.bit(left)} {operator} {self.bit(right)})"
-        span = _union(self._span(left), self._span(right))
+        span = union(self._span(left), self._span(right))
         return f"({self._exact(left, span)} {operator} {self._exact(right, span)})"
 
     def _exact(self, node: Any, span: Span) -> str:
@@ -224,19 +217,19 @@ class Expressions:
             return (
                 (0, 1)
                 if isinstance(sample, bool)
-                else _signed(len(sample) if isinstance(sample, intbv) else 32)
+                else signed_span(len(sample) if isinstance(sample, intbv) else 32)
             )
         if _is_signed_call(node):
-            return _signed(len(self._value(node.func.value)[1]))
+            return signed_span(len(self._value(node.func.value)[1]))
         if self._calls(node, int):
             return self._span(node.args[0])
         if isinstance(node, ast.IfExp):
-            return _union(self._span(node.body), self._span(node.orelse))
+            return union(self._span(node.body), self._span(node.orelse))
         if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
             low, high = self._span(node.operand)
             return (~high, ~low) if isinstance(node.op, ast.Invert) else (-high, -low)
         if isinstance(node, ast.BinOp):
-            return _binary_span(type(node.op), self._span(node.left), self._span(node.right))
+            return binary_span(type(node.op), self._span(node.left), self._span(node.right))
         if isinstance(node, ast.BoolOp | ast.Compare | ast.UnaryOp) or self._calls(node, bool):
             return 0, 1
         raise self._unsupported(node)
@@ -251,7 +244,14 @@ class Expressions:
             return len(sample) if isinstance(sample, intbv) and sample.min >= 0 else 0
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
             return self._size(node.operand)
-        return sum(self._size(part) or 1 for part in node.args) if self._calls(node, concat) else 0
+        return sum(map(self._part_size, node.args)) if self._calls(node, concat) else 0
+
+    def _part_size(self, node: Any) -> int:
+        """Bits that an argument of `concat` takes. A flag has no length, and the first needs none."""
+        span = self._span(node)
+        if span[0] < 0:
+            raise self._unsupported(node)
+        return self._size(node) or width(span)
 
     def _value(self, node: Any) -> tuple[str, Any]:
         if not isinstance(node, ast.Call):
@@ -300,31 +300,9 @@ def _number(value: Any) -> int:
     return int(value, 2) if isinstance(value, str) else int(value)
 
 
-def _signed(bits: int) -> Span:
-    return -(1 << bits - 1), (1 << bits - 1) - 1
-
-
-def _union(*spans: Span) -> Span:
-    return min(low for low, _ in spans), max(high for _, high in spans)
-
-
 def _extend(text: str, span: Span, bits: int) -> str:
     """The low `bits` bits of a vector that is as wide as `span`, and signed if `span` is."""
     if span[0] < 0:
         text = f"unsigned(resize({text}, {max(bits, width(span))}))"
         return text if bits >= width(span) else f"resize({text}, {bits})"
     return text if bits == width(span) else f"resize({text}, {bits})"
-
-
-def _binary_span(kind: type, left: Span, right: Span) -> Span:
-    if kind in _BITWISE:
-        both = _union(left, right)
-        return _signed(width(both)) if both[0] < 0 else (0, (1 << width(both)) - 1)
-    if kind is ast.Mod:
-        return 0, right[1]
-    if kind in (ast.RShift, ast.FloorDiv):
-        return _union(left, (0, 0))
-    if kind is ast.LShift:
-        right = (1 << max(right[0], 0), 1 << min(right[1], 1024))
-    corners = [a + b if kind is ast.Add else a - b if kind is ast.Sub else a * b for a in left for b in right]
-    return min(corners), max(corners)

@@ -21,7 +21,8 @@ _PS_PER_US = 1_000_000
 class Link:
     """Joins `a` and `b`, each way in `delay_us` after a frame's end. `faults` may be replaced at any time.
 
-    `counts` has the number of frames, and of each fault. `capture` has (picoseconds, frame) as they were sent.
+    `counts` has the number of frames, and of each fault. `capture` has (picoseconds, frame) as they were
+    sent, and `lost` the frames that vanished.
     """
 
     def __init__(
@@ -30,6 +31,7 @@ class Link:
         self.faults = faults or Faults()
         self.counts: Counter[str] = Counter()
         self.capture: list[tuple[int, bytes]] = []
+        self.lost: list[bytes] = []
         self._delay_us = delay_us
         self.processes = [
             *self._one_way(clk, a, b, Random(f"forward {seed}")),
@@ -48,7 +50,9 @@ class Link:
         def take(frame: bytes) -> None:
             self.counts["frames"] += 1
             self.capture.append((now(), frame[:-4]))
-            if not next(losses):
+            if next(losses):
+                self.lost.append(frame[:-4])
+            else:
                 for _ in range(1 + self._strikes("duplicate", random)):
                     late = (
                         random.uniform(0, self.faults.reorder_us) if self._strikes("reorder", random) else 0

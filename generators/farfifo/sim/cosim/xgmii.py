@@ -8,6 +8,7 @@ from farfifo.hdl.lib.signals import Wire
 from farfifo.sim.cosim.bench import Process
 
 IDLE, START, TERMINATE = 0x07, 0xFB, 0xFD
+SHORTEST_FRAME = 60
 _PREAMBLE = bytes([0x55] * 6 + [0xD5])
 _LANES = 8
 _SHORTEST_GAP = 9
@@ -16,7 +17,7 @@ _SHORTEST_GAP = 9
 
 def with_fcs(frame: bytes) -> bytes:
     """`frame`, padded to Ethernet's minimum, and its FCS."""
-    padded = frame.ljust(60, b"\0")
+    padded = frame.ljust(SHORTEST_FRAME, b"\0")
     return padded + zlib.crc32(padded).to_bytes(4, "little")
 
 
