@@ -300,3 +300,13 @@ def test_reset_discards_what_it_holds(store):
     store.sender.stall, store.slots[A] = 0, 0
     words = store.send(A, 8)
     assert [(block.peer, block.contents) for block in (yield from store.finish())] == [(0, words)]
+
+
+@on(Store)
+def test_a_peer_is_pinned_until_its_packet_has_ended(store):
+    store.eviction.tx.peer.next = store.slots[A]
+    for more in (True, False):
+        store.send(A, 8)
+        store.user[-1][1]["more"] = more
+        yield from store.finish()
+        assert store.eviction.pinned == more

@@ -56,7 +56,7 @@ class Eviction:
     """How the table takes a slot back. While `clearing`, after a reset, it takes back every slot.
 
     While `active` it hands out no slots, and store seals its blocks and then shows `drained`. Store keeps
-    `pinned` for as long as it waits to place a message for the peer that `tx` names.
+    `pinned` for as long as it waits to place a message, or the rest of a packet, for the peer that `tx` names.
     """
 
     def __init__(self, config: Config) -> None:

@@ -9,6 +9,7 @@ from farfifo.hdl.lib.signals import Instances, Stream, Wire, bit, word
 from farfifo.hdl.tx.interfaces import Note, Words, count_word
 
 BAD_LENGTH, CUT_SHORT = int(wire.FailReason.BAD_LENGTH), int(wire.FailReason.CUT_SHORT)
+MORE_BIT = wire.MESSAGE.span("more")[1]
 
 
 def ports(config: Config) -> dict[str, object]:
@@ -70,6 +71,7 @@ def intake(
                 last.next = final
             if tx.valid and tx.data[START_BIT]:
                 notes.address.next = tx.data[32:]
+                notes.more.next = tx.data[MORE_BIT]
                 notes.same.next = tx.data[32:] == notes.address
                 notes.words.next = padded[len(padded) : 3]
                 left.next = padded[len(padded) : 3]

@@ -28,12 +28,16 @@ class Words(Stream):
 
 
 class Note(Handshake):
-    """A message has ended: its `words` are all in the queue. `same`: it has the `address` of the one before."""
+    """A message has ended: its `words` are all in the queue. `same`: it has the `address` of the one before.
+
+    `more`: its packet goes on in the next.
+    """
 
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.address = word(32)
         self.same = bit()
+        self.more = bit()
         self.words = count_word(config)
         self.reason = word(2)
 

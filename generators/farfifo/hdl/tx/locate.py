@@ -21,13 +21,14 @@ def locate(
 ) -> Instances:
     """A message to the same address as the last needs no lookup, and passes in one clock."""
     peer, reason = peer_word(config), word(3)
-    answered, reusable, known = bit(), bit(), bit()
+    answered, reusable, known, mid_packet = (bit() for _ in range(4))
 
     @always_comb
     def recall() -> None:
         known.next = notes.reason != 0 or answered or (reusable and notes.same)
         lookup.address.next = notes.address
-        eviction.pinned.next = destination.valid and destination.peer == eviction.tx.peer
+        # The rest of a packet is worthless on a new connection, and nobody would be told.
+        eviction.pinned.next = (destination.valid or mid_packet) and destination.peer == eviction.tx.peer
 
     @always_comb
     def flow() -> None:
@@ -47,6 +48,7 @@ def locate(
         if notes.valid and notes.ready:
             answered.next = False
             reusable.next = notes.reason == 0 and reason == 0
+            mid_packet.next = notes.more and notes.reason == 0 and reason == 0
         if lookup.ready:
             answered.next = True
             peer.next = lookup.peer
@@ -55,6 +57,7 @@ def locate(
             answered.next = False
             reusable.next = False
         if rst:
+            mid_packet.next = False
             lookup.valid.next = False
             destination.valid.next = False
 
