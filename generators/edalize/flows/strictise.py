@@ -1,6 +1,5 @@
 """The edalize flow for ISE boards. edalize's own ignores a failed run, missed timing and unknown files."""
 
-from typing import Any
 
 from farfifo.flow.boards.flow import BoardFlow
 
@@ -8,7 +7,7 @@ from farfifo.flow.boards.flow import BoardFlow
 class Strictise(BoardFlow):
     """Build a bitstream with ISE, stopping on a failed process or missed timing"""
 
-    FLOW_OPTIONS: dict[str, dict[str, Any]] = {
+    FLOW_OPTIONS: dict[str, object] = {
         **BoardFlow.FLOW_OPTIONS,
         "family": {"type": "str", "desc": "Such as Virtex6"},
         "device": {"type": "str", "desc": "Such as xc6vsx475t"},

@@ -1,6 +1,5 @@
 """The edalize flow for Vivado boards. edalize's own writes a bitstream that misses timing."""
 
-from typing import Any
 
 from farfifo.flow.boards.flow import BoardFlow
 
@@ -8,7 +7,7 @@ from farfifo.flow.boards.flow import BoardFlow
 class Strictvivado(BoardFlow):
     """Build a bitstream with Vivado, stopping on a failed run, an unconstrained clock or missed timing"""
 
-    FLOW_OPTIONS: dict[str, dict[str, Any]] = {
+    FLOW_OPTIONS: dict[str, object] = {
         **BoardFlow.FLOW_OPTIONS,
         "part": {"type": "str", "desc": "Such as xc7k325tffg900-2"},
         "jobs": {"type": "int", "desc": "Runs at once (default 4)"},

@@ -7,7 +7,6 @@ import json
 import math
 import shutil
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 
@@ -29,7 +28,7 @@ _LAYOUT = "layout.config"
 class Yowasp(BoardFlow):
     """Build an ECP5 bitstream that meets timing on every clock, with YoWASP"""
 
-    FLOW_OPTIONS: dict[str, dict[str, Any]] = {
+    FLOW_OPTIONS: dict[str, object] = {
         **BoardFlow.FLOW_OPTIONS,
         "device": {"type": "str", "desc": "nextpnr's name for the FPGA, such as um5g-85k"},
         "package": {"type": "str", "desc": "Such as CABGA381"},

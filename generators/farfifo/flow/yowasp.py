@@ -16,7 +16,8 @@ DELAYS = "delays.sdf"
 
 # No block reads a RAM word in the clock that writes it, so Yosys need not build logic for that case.
 SYNTH_ECP5 = "synth_ecp5 -no-rw-check"
-NEXTPNR_OPTIONS: tuple[str, ...] = ()
+# The default placer is several times slower on a whole board, for all its LUT RAMs.
+NEXTPNR_OPTIONS = ("--placer=static",)
 
 
 def versions() -> str:

@@ -44,7 +44,7 @@ class BoardFlow(Edaflow):
 
     argtypes = ["vlogparam"]
 
-    FLOW_OPTIONS: dict[str, dict[str, Any]] = {
+    FLOW_OPTIONS: dict[str, object] = {
         "pgm": {"type": "bool", "desc": "Load the bitstream into the board once it is built"},
     }
     REQUIRED_OPTIONS: ClassVar[tuple[str, ...]] = ()
