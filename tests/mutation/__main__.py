@@ -32,7 +32,8 @@ def run_tests(root, tests):
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-xq", "-rfE", "--tb=no", "--simulator=myhdl", *tests],
         cwd=root,
-        env=os.environ | {"PYTHONPATH": str(root / "generators"), "COLUMNS": "500"},
+        env=os.environ
+        | {"PYTHONPATH": str(root / "generators"), "COLUMNS": "500", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS + 1)),
         capture_output=True,
         text=True,
@@ -93,7 +94,12 @@ def main(
         tally, catchers = defaultdict(Counter), set()
         for fault in chosen[:count]:
             outcome, catcher = try_fault(root, fault)
-            print(f"{outcome:8} {fault}", flush=True)
+            print(
+                f"{outcome:8} {fault}",
+                *([f"by {catcher}"] if catcher else []),
+                sep="\n" + " " * 9,
+                flush=True,
+            )
             tally[fault.path.parent.name][outcome] += 1
             catchers |= {catcher} - {None}
         if catchers and (failure := run_tests(root, sorted(catchers))):

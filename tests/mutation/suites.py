@@ -11,15 +11,18 @@ HDL, TESTS = Path("generators/farfifo/hdl"), Path("tests/hdl")
 def suite(root, path):
     """Test files for the source file `path`, the nearest first. All paths are relative to `root`.
 
-    The search climbs to the top of the block's own folder, and beyond only if it has found nothing.
+    Tests that compile a whole core with Verilator are slow, and so only for a block that has no others.
     """
+    return _search(root, path, _imported) or _search(root, path, _named)
+
+
+def _search(root, path, builds):
+    """Climbs from block to holder, to the top of the block's folder, and beyond only if it has found nothing."""
     tests, modules, mirrors, found = _files(root, TESTS, "test_*.py"), {path}, [], []
     while modules:
-        mirrors += [
-            TESTS / module.relative_to(HDL).with_name(f"test_{module.name}") for module in sorted(modules)
-        ]
-        found += [test for test in tests if _built_by_test(root, test) & modules]
-        holders = {holder for holder in _files(root, HDL, "*.py") if _built_by(root, holder) & modules}
+        mirrors += [TESTS / file.relative_to(HDL).with_name(f"test_{file.name}") for file in sorted(modules)]
+        found += [test for test in tests if _with_helpers(root, test, builds) & modules]
+        holders = {holder for holder in _files(root, HDL, "*.py") if _imported(root, holder) & modules}
         modules = {holder for holder in holders if not found or holder.parent == path.parent} - modules
     found.sort(key=lambda test: test.parent != mirrors[0].parent)
     return list(dict.fromkeys([mirror for mirror in mirrors if mirror in tests] + found))
@@ -51,19 +54,22 @@ def _blocks(root, path):
 
 
 @cache
-def _built_by(root, path):
+def _imported(root, path):
     """The files whose blocks `path` imports."""
     return {file for file, name in _imports(root, path) if name is None or name in _blocks(root, file)}
 
 
 @cache
-def _built_by_test(root, path):
-    """As `_built_by`, with what its helpers build, and the cores whose module name it spells out or starts."""
-    helpers = {file for file, _ in _imports(root, path) if file.is_relative_to(TESTS)}
-    named = {
+def _named(root, path):
+    """The cores whose module name `path` spells out, or starts, in a string."""
+    return {
         file
         for name in re.findall(r'"farfifo\.hdl\.([\w.]+)', (root / path).read_text())
         for file in _files(root, HDL, f"{name.replace('.', '/')}*.py")
         if "def ports(" in (root / file).read_text()
     }
-    return named.union(_built_by(root, path), *(_built_by_test(root, helper) for helper in helpers))
+
+
+def _with_helpers(root, test, builds):
+    helpers = {file for file, _ in _imports(root, test) if file.is_relative_to(TESTS)}
+    return builds(root, test).union(*(_with_helpers(root, helper, builds) for helper in helpers))

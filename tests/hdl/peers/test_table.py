@@ -296,3 +296,13 @@ def test_reset_in_the_middle_of_a_hunt_forgets_every_peer(table):
     yield from table.reset()
     assert (yield from table.hear(table.frame(Kind.ACK, addresses[0]))) == ([], [])
     assert sorted((yield from table.look_up(*clashing(2)))) == [0, 1]
+
+
+@on(Table, peers=8)
+def test_while_it_clears_itself_arp_is_dropped_and_other_frames_wait(table):
+    yield from Stage.reset(table)
+    table.frames.items += [table.frame(kind, ip("10.1.0.9")) for kind in (ARP, ARP, Kind.HELLO)]
+    yield from until(table.clk, lambda: not table.eviction.clearing)
+    assert len(table.frames.items) == 1
+    heard, (hello,) = yield from table.hear()
+    assert (heard, hello.kind, hello.stranger) == ([], Kind.HELLO, 0)

@@ -75,6 +75,8 @@ def test_a_length_of_zero_or_too_much_is_refused_at_its_header(intake, mtu):
 def test_the_axis_adapters_flags_are_no_part_of_the_length(intake):
     words, (note,) = yield from intake.write(header(A, 0xC000 + 8) | START, 5)
     assert (note.reason, note.words, words) == (0, 2, marked([header(A, 0xC000 + 8), 5]))
+    _, (end,) = yield from intake.write(header(A, 0x4000 + 8) | START, 6)
+    assert note.more and not end.more
 
 
 @on(Intake)

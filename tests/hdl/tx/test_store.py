@@ -63,14 +63,14 @@ class Store(Stage):
         if not self.keeping:
             self.pool.items.append({"data": sealed.block})
 
-    def enqueue(self, words, address, reason=0):
+    def enqueue(self, words, address, reason=0, more=0):
         note = {
             "address": address,
             "same": address == self.last_address,
             "words": len(words),
             "reason": reason,
         }
-        self.user += [(word, None) for word in words[:-1]] + [(words[-1], note)]
+        self.user += [(word, None) for word in words[:-1]] + [(words[-1], note | {"more": more})]
         self.last_address = address
 
     def send(self, address, length):
@@ -255,6 +255,15 @@ def test_a_message_whose_words_come_early_never_joins_a_block_that_is_being_seal
         store.eviction.active.next = False
         store.user += rest
         assert contents((yield from store.finish()), 5) == words
+
+
+@on(Store)
+def test_a_packet_that_goes_on_pins_its_peer(store):
+    store.eviction.tx.peer.next = store.slots[C]
+    for address, more in [(C, 1), (C, 0), (A, 1), (C, 1), (NOWHERE, 1)]:
+        store.enqueue(marked(message(store.random, address, 8)), address, more=more)
+        yield from store.finish()
+        assert store.eviction.pinned == (more and address == C)
 
 
 @on(Store, tx_blocks=4)
