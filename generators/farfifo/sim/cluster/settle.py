@@ -53,10 +53,11 @@ def _resume(cluster: Cluster) -> Iterator[None]:
     waiting = {flow for flow in cluster.scenario.flows() if cluster.powered.issuperset(flow)}
     waiting -= incompatible(cluster.scenario)
     recovery = RECOVERY_TIMEOUTS * max(board.config.timeout_us for board in cluster.boards)
+    crowded = any(cause.reason == FailReason.TABLE_FULL for cause in cluster.causes)
     futile = 0
     while waiting:
         before = cluster.flows.copy()
-        for flow in sorted(waiting):
+        for flow in _apart(waiting) if crowded else sorted(waiting):
             cluster.send(Traffic(pattern="one_way", nodes=list(flow), size=8, messages=1))
         yield from drain(cluster)
         arrived = {flow for flow in waiting if cluster.flows["delivered"][flow] > before["delivered"][flow]}
@@ -71,6 +72,15 @@ def _resume(cluster: Cluster) -> Iterator[None]:
             )
         if (cluster.flows["failed"] > before["failed"])[..., FailReason.NO_ANSWER].any():
             yield from _wait(cluster, recovery)
+
+
+def _apart(flows: set[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Flows that share no node: with full peer tables, others could rightly wait for each other's places."""
+    taken: set[int] = set()
+    for flow in sorted(flows):
+        if taken.isdisjoint(flow):
+            taken.update(flow)
+            yield flow
 
 
 def _wait(cluster: Cluster, microseconds: float) -> Iterator[None]:
