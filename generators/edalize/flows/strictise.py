@@ -1,6 +1,5 @@
 """The edalize flow for ISE boards. edalize's own ignores a failed run, missed timing and unknown files."""
 
-
 from farfifo.flow.boards.flow import BoardFlow
 
 

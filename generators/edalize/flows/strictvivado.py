@@ -1,6 +1,5 @@
 """The edalize flow for Vivado boards. edalize's own writes a bitstream that misses timing."""
 
-
 from farfifo.flow.boards.flow import BoardFlow
 
 

@@ -44,7 +44,7 @@ def report(
         bool, typer.Option(help="With the family ecp5, place and route for the clock rate.")
     ] = True,
     paths: Annotated[int, typer.Option(min=0, help="How many of the worst paths to show.")] = 10,
-    depth: Annotated[int, typer.Option(min=0, help="Levels of blocks to list as stages.")] = 1,
+    depth: Annotated[int, typer.Option(min=0, help="Levels of blocks to list as stages.")] = 3,
     json: Annotated[Path | None, typer.Option(help="Also write the figures to this file.")] = None,
 ) -> None:
     """Measure area per stage with Yosys, and the clock rate after routing on an ECP5."""

@@ -39,7 +39,7 @@ def test_the_worst_paths_agree_with_nextpnr_and_ports_are_timed_on_their_own_clo
 
 
 def test_the_command_prints_a_table_and_writes_json(tmp_path):
-    arguments = "report -m board.ecpix5_startup -s default -f xc6v --json".split()
+    arguments = "report -m board.ecpix5_startup -s default -f xc6v --depth 1 --json".split()
     result = CliRunner().invoke(app, [*arguments, str(tmp_path / "report.json")])
     assert result.exit_code == 0, result.output
     luts = json.loads((tmp_path / "report.json").read_text())["default"]["areas"]["xc6v"]["sequencer"]["luts"]
