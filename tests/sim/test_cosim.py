@@ -124,7 +124,7 @@ def test_the_demo_loses_frames_and_no_messages():
     result = CliRunner().invoke(app, ["demo"])
     assert result.exit_code == 0, result.output
     assert re.search(r"[1-9]\d* of them with messages", result.output)
-    assert min(map(float, re.findall(r"([\d.]+) Gbit/s", result.output))) > 8
+    assert min(map(int, re.findall(r"(\d+)% busy", result.output))) >= 95
 
 
 @pytest.mark.parametrize("backend", ["myhdl", "icarus"])

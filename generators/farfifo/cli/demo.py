@@ -36,8 +36,7 @@ def demo(
 
     from farfifo.config import Config
     from farfifo.sim.cosim import Simulator
-    from farfifo.sim.cosim.xgmii import SHORTEST_FRAME
-    from farfifo.sim.demo import exchange
+    from farfifo.sim.demo import exchange, has_messages
     from farfifo.sim.scenario import Faults
 
     for path in filter(None, (pcap, vcd)):
@@ -58,7 +57,8 @@ def demo(
     if pcap:
         outcome.link.write_pcap(pcap)
     lost, sent = outcome.link.lost, outcome.link.capture
-    with_messages = sum(len(frame) > SHORTEST_FRAME for frame in lost)
+    with_messages = sum(map(has_messages, lost))
     typer.echo(f"The link lost {len(lost)} of {len(sent)} frames, {with_messages} of them with messages.")
     typer.echo(f"All {messages} messages of {size} bytes arrived each way: intact, once and in order.")
-    typer.echo("Goodput: {:.2f} Gbit/s one way, {:.2f} Gbit/s the other.".format(*outcome.goodput))
+    for way, busy, goodput in zip(("One way", "The other"), outcome.busy, outcome.goodput, strict=True):
+        typer.echo(f"{way}: the 10G wire was {busy:.0%} busy, and the reader got {goodput:.2f} Gbit/s.")

@@ -12,14 +12,23 @@ from farfifo.hdl.lib.signals import bit
 from farfifo.sim.cosim import Link, Message, Simulator, clock, cycles
 from farfifo.sim.cosim.bench import Process
 from farfifo.sim.cosim.node import Node
+from farfifo.sim.cosim.xgmii import SHORTEST_FRAME
 from farfifo.sim.scenario import Faults
+
+_FRAMING = 24
+"""Bytes of preamble, FCS and gap."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The link that was used, and the payload Gbit/s from each side's first arrival to its last."""
+    """The link that was used, and two figures for each direction.
+
+    `busy` is the wire's occupancy from the first data frame to the last, and `goodput` the payload Gbit/s
+    from the first message's arrival to the last's.
+    """
 
     link: Link
+    busy: list[float]
     goodput: list[float]
 
 
@@ -68,4 +77,20 @@ def exchange(
             raise UserError(
                 f"{receiver.address} did not get exactly what was sent; {len(sender.failed)} failed"
             )
-    return Outcome(link, [8000 * sum(lengths[1:]) / (node.times[-1] - node.times[0]) for node in (b, a)])
+    busy = [_occupancy(link, node.mac, config) for node in (a, b)]
+    return Outcome(
+        link, busy, [8000 * sum(lengths[1:]) / (node.times[-1] - node.times[0]) for node in (b, a)]
+    )
+
+
+def has_messages(frame: bytes) -> bool:
+    """Between two endpoints, every other frame is padded."""
+    return len(frame) > SHORTEST_FRAME
+
+
+def _occupancy(link: Link, source: bytes, config: Config) -> float:
+    sent = [(end, frame) for end, frame in link.capture if frame[6:12] == source]
+    data = [end for end, frame in sent if has_messages(frame)]
+    used = sum(len(frame) + _FRAMING for end, frame in sent if data[0] < end <= data[-1])
+    clocks = (data[-1] - data[0]) * config.clock_mhz / 1e6
+    return used / 8 / clocks if clocks else 1

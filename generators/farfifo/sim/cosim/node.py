@@ -38,6 +38,7 @@ class Node:
             raise ValueError("a Node has the fifo interface; build an axis endpoint with Simulator.build")
         self._host, self._gateway = IPv4Interface(address), IPv4Address(gateway)
         self.address = str(self._host.ip)
+        self.mac = b"\x02\x00" + self._host.ip.packed
         self.user_clk = clk if user_clk is None else user_clk
         arguments = ports(config) | {"clk": clk, "user_clk": self.user_clk}
         self.ports = flatten(arguments) | {"user_clk": self.user_clk}
@@ -66,7 +67,7 @@ class Node:
     def _start(self) -> Process:
         pins = SimpleNamespace(**self.ports)
         pins.ip_addr.next, pins.netmask.next = int(self._host.ip), int(self._host.netmask)
-        pins.mac_addr.next, pins.gateway.next = 0x0200 << 32 | int(self._host.ip), int(self._gateway)
+        pins.mac_addr.next, pins.gateway.next = int.from_bytes(self.mac), int(self._gateway)
         pins.rst.next = pins.user_rst.next = pins.fail_ready.next = True
         for _ in range(8):
             yield pins.clk.posedge
