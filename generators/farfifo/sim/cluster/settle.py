@@ -63,14 +63,16 @@ def _resume(cluster: Cluster) -> Iterator[None]:
         arrived = {flow for flow in waiting if cluster.flows["delivered"][flow] > before["delivered"][flow]}
         waiting -= arrived
         futile = 0 if arrived else futile + 1
-        if futile == _FUTILE_ROUNDS:
+        if futile == _FUTILE_ROUNDS + crowded * cluster.scenario.nodes // 2:
             sender, receiver = flow = min(waiting)
             reason = (cluster.flows["failed"][flow] - before["failed"][flow]).argmax()
             raise BrokenPromise(
                 f"at {cluster.now_us:.3f} us, long after the last fault, node {sender} "
                 f"still failed messages to node {receiver} with reason {reason}"
             )
-        if (cluster.flows["failed"] > before["failed"])[..., FailReason.NO_ANSWER].any():
+        # With full tables, senders that are still reconnecting take each other's places until all have done so.
+        failed = cluster.flows["failed"] > before["failed"]
+        if failed[..., FailReason.NO_ANSWER].any() or (crowded and failed.any()):
             yield from _wait(cluster, recovery)
 
 
