@@ -48,7 +48,9 @@ def synthesise_top(board, flow, black_boxes=()):
     shutil.copy(HERE / "gty_wizard.v", flow.folder)
     sources = [("-lib " * name.endswith(black_boxes)) + name for name in flow.files("verilogSource")]
     script = [
-        'logger -werror "Resizing cell port|implicitly declared|out of bounds|has no driver|conflicting drivers"',
+        'logger -werror "implicitly declared|out of bounds|has no driver|conflicting drivers"',
+        # Our instances' names end in a letter. Yosys resizes ports of its own, numbered, block RAMs.
+        'logger -werror "Resizing cell port .*[a-z][.][A-Za-z0-9_]+ from"',
         *(f"read_verilog {source}" for source in ["-lib gty_wizard.v", *sources]),
         *(f"chparam -set {name} {value} {top}" for name, value in flow.parameters().items()),
         *(f"setattr -set keep 1 {top}/w:{c.net}" for c in flow.board().clocks.values() if c.net),
