@@ -91,7 +91,8 @@ def _silences(scenario: Scenario) -> Iterator[Cause]:
     unlucky = _unlucky_attempts(scenario)
     for sender in range(scenario.nodes):
         config = scenario.board(sender).config
-        if config.mtu > scenario.network.mtu:
+        # A queue that one frame overfills drops whatever follows that frame, however often it is sent.
+        if config.mtu > min(scenario.network.mtu, 1024 * scenario.network.queue_kb):
             yield Cause(FailReason.NO_ANSWER, sender)
         # What one exchange can take, and so the shortest gap between two silences that is sure to be noticed.
         exchange = (unlucky + 1) * config.timeout_us + 2 * frame_lifetime_us(scenario)
