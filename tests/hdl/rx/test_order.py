@@ -54,6 +54,8 @@ def test_early_frames_of_all_peers_leave_room_for_the_frames_they_wait_for(recei
         for peer in (0, 1):
             yield from receiver.stream(range(lap + 1, lap + 5), peer=peer)
         assert len(receiver.spare) == 2 and receiver.pulses.take() == {"no_block": 2}
+        yield from receiver.data(lap - 1)
+        assert receiver.pulses.take() == {"duplicate": 1}
         yield from receiver.data(lap, 1)
         yield from receiver.data(lap, 0)
         assert receiver.passed_on() == [lap + n for n in (0, 1, 2, 0, 1, 2, 3, 4)]

@@ -127,6 +127,15 @@ def test_below_one_frame_it_pauses_between_frames(sender):
     assert sender.pulses.take() == {}
 
 
+@on(Backlogged, tx_blocks=4, timeout_us=4000, retries=9)
+def test_timeouts_take_it_to_the_lowest_rung_and_no_further(sender):
+    yield from sender.start()
+    for _ in range(6):
+        assert sent((yield from sender.elapse(sender.timeout + LAP))) == [0]
+    assert (yield from sender.round_trips(1, 0, unasked=1)) == [0]
+    assert (yield from sender.next_frames(256))[0] == 1024
+
+
 @on(Backlogged, tx_blocks=4, timeout_us=160, retries=1)
 def test_a_pause_is_never_so_long_that_a_healthy_peer_is_given_up_on(sender):
     yield from sender.start()

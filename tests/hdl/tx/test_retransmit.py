@@ -110,6 +110,13 @@ def test_frames_that_the_receiver_held_and_then_dropped_are_resent(sender):
 
 
 @on(Sender)
+def test_without_a_timeout_only_the_oldest_of_the_dropped_frames_is_known_lost(sender):
+    stamp = yield from in_flight(sender)
+    (resend,) = yield from sender.ack(0, held=range(1, 4), stamp=stamp)
+    assert sent((yield from sender.ack(1, stamp=resend.stamp))) == [1]
+
+
+@on(Sender)
 def test_frames_that_found_the_receiver_full_go_again_when_its_window_opens(sender):
     first, *_ = yield from sender.reach("open", 4)
     assert sent((yield from sender.ack(1, room=0, closed=1, stamp=first.stamp))) == []

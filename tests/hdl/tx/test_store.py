@@ -171,6 +171,13 @@ def test_more_peers_than_blocks_all_get_their_turn(store):
 
 
 @on(Store, tx_blocks=4)
+def test_the_last_block_is_sealed_though_another_peers_message_waits_for_it(store):
+    store.occupy(3)
+    words = [store.send(A, 8), store.send(B, 144)]
+    assert [block.contents for block in (yield from store.finish())] == words
+
+
+@on(Store, tx_blocks=4)
 def test_with_no_block_free_the_queue_waits(store):
     store.keeping = True
     words = [word for _ in range(6) for word in store.send(A, 144)]
