@@ -57,6 +57,13 @@ def test_idles_are_a_random_mix_with_16_to_31_columns_between_aligns(simulator):
     assert all(pattern in letters for pattern in ("KKKK", "RRRR", "KRKR", "KKRR"))
 
 
+def test_syncs_and_skips_follow_the_standards_polynomial(simulator):
+    letters = spell(run(simulator, IDLE * 1200)[0])[16:]
+    taps = [trio for trio in zip(letters, letters[1:], letters[7:], strict=False) if "A" not in trio]
+    assert len(taps) > 200 and "K" in letters
+    assert {trio.count("K") % 2 for trio in taps} == {0}, "x^7 + x^6 + 1"
+
+
 def test_each_gap_has_an_align_or_a_sync_in_turn_and_then_a_skip(simulator):
     random = Random(0)
     text = judge.at_line_rate([random.randbytes(64 + n) for n in range(24)])
