@@ -95,7 +95,7 @@ def test_a_backlog_is_flagged_and_then_drops_whole_frames_without_losing_a_block
     for _ in range(2):
         stage.table.stall, headers = 1, []
         for waiting in range(land.DEPTH):
-            assert stage.backlog.crowded == (waiting >= land.DEPTH // 2)
+            assert stage.backlog.crowded == (waiting >= land.CROWDED)
             headers.append((yield from stage.arrive(Kind.ACK)))
         yield from stage.stream(stage.words(2))
         yield from stage.arrive(Kind.DATA)

@@ -56,7 +56,7 @@ def table(
     """Answers store's lookups and passes each `landed` frame to the side that it is for, in turns.
 
     A lookup, or a frame from a sender, gets a slot if there is none. Every frame teaches the table its source's MAC
-    address. While frames are `crowded`, a long search for the source of an ARP or handshake frame is dropped.
+    address. While frames are `crowded`, an ARP or handshake frame that would keep the others waiting is dropped.
     """
     lookup, to_sender = sides.lookup, sides.to_sender
     to_receiver, eviction = sides.to_receiver, sides.eviction

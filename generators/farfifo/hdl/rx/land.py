@@ -12,11 +12,12 @@ from farfifo.hdl.peers.interfaces import Landed
 
 DATA, DATA_ACK_NOW = int(wire.Kind.DATA), int(wire.Kind.DATA_ACK_NOW)
 DEPTH = 32
-CROWDED = 16
+CROWDED = DEPTH - 2
+"""Late enough that a hundred senders can connect at once, and early enough to keep room for data."""
 
 
 class Backlog:
-    """`crowded`: the queue of headers is half full. `overflow` pulses for a frame that found it full."""
+    """`crowded`: the queue of headers is nearly full. `overflow` pulses for a frame that found it full."""
 
     def __init__(self) -> None:
         self.crowded = bit()
