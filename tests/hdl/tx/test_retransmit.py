@@ -142,3 +142,17 @@ def test_each_peer_has_its_own_losses(sender):
     sender.nearly_free.next = True
     assert [(frame.peer, frame.seq) for frame in (yield from sender.settle())] == [(0, 0), (1, 2), (0, 1)]
     assert (yield from sender.ack(0, held=range(2, 4), peer=0)) == []
+
+
+@on(Sender)
+def test_a_head_that_is_lost_again_does_not_wait_behind_other_resends(sender):
+    stamp = yield from in_flight(sender)
+    assert sent((yield from sender.ack(0, held=range(1, 2), stamp=stamp))) == [0]
+    yield from sender.elapse(LAP)
+    (later,) = yield from sender.ack(0, held=range(3, 4), stamp=stamp)
+    sender.nearly_free.next = False
+    yield from sender.ack(0, held=range(6, 7), stamp=stamp)
+    yield from sender.ack(0, held=range(6, 8), stamp=later.stamp)
+    sender.nearly_free.next = True
+    frames = sent((yield from sender.ack(0, held=range(6, 8), stamp=stamp)))
+    assert frames[0] == 0 and frames[-2:] == [4, 5]

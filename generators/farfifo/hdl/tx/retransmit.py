@@ -27,7 +27,7 @@ def ports(config: Config) -> dict[str, object]:
 def retransmit(clk: Wire, rst: Wire, desk: Desk, outgoing: Outgoing, config: Config) -> Instances:
     """Applies the three rules of loss in docs/protocol.md between `review` and `reviewed`.
 
-    The lost frames are one range, so a gap that is found before the last has been resent widens the range.
+    The lost frames are one range, so a loss that is found before the last has been resent widens the range.
     """
     now, stored = desk.now.recovery, desk.stored.recovery
     steps, news, derived = desk.steps, desk.news, desk.derived
@@ -47,11 +47,7 @@ def retransmit(clk: Wire, rst: Wire, desk: Desk, outgoing: Outgoing, config: Con
         derived.gap_found.next = find_gap and gap
         derived.gap_wide.next = gap_width >= WIDE_GAP
         suspect.next = (
-            find_gap
-            and news.acked
-            and derived.flight != 0
-            and not (derived.resending or gap)
-            and (now.doubtful or not none_checked)
+            find_gap and news.acked and derived.flight != 0 and not gap and (now.doubtful or not none_checked)
         )
 
     @always(clk.posedge)
@@ -109,7 +105,8 @@ def retransmit(clk: Wire, rst: Wire, desk: Desk, outgoing: Outgoing, config: Con
                     now.last.next = head
         if find_head and (lead[STAMP_BITS - 1] or not news.asked):
             now.cursor.next = head
-            now.last.next = head
+            if not derived.resending:
+                now.last.next = head
             if now.doubtful and none_held:
                 now.last.next = ring.send - 1
                 now.checked.next = ring.send

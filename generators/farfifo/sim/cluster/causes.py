@@ -94,6 +94,10 @@ def _silences(scenario: Scenario) -> Iterator[Cause]:
         # A queue that one frame overfills drops whatever follows that frame, however often it is sent.
         if config.mtu > min(scenario.network.mtu, 1024 * scenario.network.queue_kb):
             yield Cause(FailReason.NO_ANSWER, sender)
+        # The resend timer starts when the window has gone, so a queue that locks one sender out can outlast it.
+        window_us = config.tx_blocks * config.mtu / (wire.WORD_BYTES * config.clock_mhz)
+        if window_us > config.retries * config.timeout_us / 2:
+            yield Cause(FailReason.NO_ANSWER, sender)
         # What one exchange can take, and so the shortest gap between two silences that is sure to be noticed.
         exchange = (unlucky + 1) * config.timeout_us + 2 * frame_lifetime_us(scenario)
         needed = config.retries * config.timeout_us - exchange
