@@ -7,6 +7,9 @@ import pytest
 from tests.hdl.phy.links import PHYS, Link
 from tests.hdl.phy.node import Node, message_words
 
+# After heavy loss, a resend may wait for the whole of the default timeout of 1 ms.
+RECOVERY_CLOCKS = 2 * 156_250
+
 
 @pytest.mark.parametrize("kind", PHYS)
 def test_messages_flow_at_line_rate_and_survive_bit_errors_and_a_pulled_cable(kind):
@@ -46,7 +49,7 @@ def test_messages_flow_at_line_rate_and_survive_bit_errors_and_a_pulled_cable(ki
     for cable in link.cables:
         cable.error_spacing = 60_000
     send(60, range(1, 1441))
-    finish(60_000)
+    finish(RECOVERY_CLOCKS)
     assert all(cable.errors >= 4 for cable in link.cables)
 
     for cable in link.cables:
@@ -58,5 +61,5 @@ def test_messages_flow_at_line_rate_and_survive_bit_errors_and_a_pulled_cable(ki
     # RGMII has no way to signal a remote fault.
     assert links_up() == [kind == "rgmii", 0]
     link.cables[0].plug_in()
-    finish(60_000)
+    finish(RECOVERY_CLOCKS)
     assert links_up() == [1, 1]
