@@ -8,6 +8,7 @@ from scapy.layers.l2 import ARP, Dot1Q, Ether
 from farfifo import wire
 from farfifo.sim.cluster.random_scenario import CRAMPED, NARROW, ROOMY
 from farfifo.wire import FailReason
+from tests.hdl.net.packets import Host, farfifo, header
 from tests.sim.cluster.rig import (
     GIVE_UP_US,
     MIXED,
@@ -97,6 +98,22 @@ def test_a_flood_of_arp_does_not_starve_data():
             cluster.inject(0, QUESTION)
             cluster.run_until(cluster.clock + 11)
         assert cluster.flows["delivered"].sum() - before > 80
+        assert_all_arrived(finish(cluster), 100)
+
+
+@pytest.mark.parametrize("sender", [0, 1], ids=["at the sender", "at the receiver"])
+def test_a_flood_of_connection_requests_from_strangers_does_not_starve_data(sender):
+    flooded, hello = Host(STRANGER.dst, "10.0.0.1"), header(wire.Kind.HELLO, extra=2)
+    strangers = [Host(STRANGER.src, f"10.0.{9 + n // 200}.{1 + n % 200}") for n in range(3 * ROOMY.peers)]
+    requests = [bytes(farfifo(ROOMY, hello, source=stranger, to=flooded)) for stranger in strangers]
+    with started(traffic=[flow(sender, 1 - sender)]) as cluster:
+        cluster.run_for(100)
+        before = cluster.flows["delivered"].sum()
+        # They take half of the link, which leaves room for 110 messages.
+        for turn in range(1400):
+            cluster.inject(0, requests[turn % len(requests)])
+            cluster.run_until(cluster.clock + 22)
+        assert cluster.flows["delivered"].sum() - before > 55
         assert_all_arrived(finish(cluster), 100)
 
 
